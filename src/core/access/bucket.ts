@@ -1,0 +1,57 @@
+export const MAX_LIMIT = 1_000_000;
+export const MAX_WINDOW_SECONDS = 86_400;
+
+/** A burst of `limit` requests, refilled evenly over the window. */
+export interface RatePolicy {
+  limit: number;
+  window_seconds: number;
+}
+
+/** How many requests were used at a moment. A change of policy keeps the count. */
+export interface Bucket {
+  used: number;
+  at: number;
+}
+
+export interface Quota extends RatePolicy {
+  name: string;
+  allowed: boolean;
+  available: number;
+  /** Seconds until the next request if none is available, otherwise until all are. */
+  resetSeconds: number;
+}
+
+export const EMPTY_BUCKET: Bucket = { used: 0, at: 0 };
+
+/** Keeps float rounding from refusing a caller who has waited exactly long enough. */
+const ROUNDING = 1e-9;
+
+export const refillPerSecond = (policy: RatePolicy): number => policy.limit / policy.window_seconds;
+
+export function usedAt(bucket: Bucket, policy: RatePolicy, now: number): number {
+  const refilled = (Math.max(0, now - bucket.at) / 1000) * refillPerSecond(policy);
+  return Math.max(0, Math.min(bucket.used, policy.limit) - refilled);
+}
+
+/** Counts one request if there is room. A refusal uses nothing. */
+export function take(
+  bucket: Bucket,
+  policy: RatePolicy & { name: string },
+  now: number,
+): { bucket: Bucket; quota: Quota } {
+  const before = usedAt(bucket, policy, now);
+  const allowed = before + 1 <= policy.limit + ROUNDING;
+  const used = allowed ? before + 1 : before;
+  const available = Math.floor(policy.limit - used + ROUNDING);
+  const toRefill = available > 0 ? used : used + 1 - policy.limit;
+  const resetSeconds = Math.max(1, Math.ceil((toRefill - ROUNDING / 2) / refillPerSecond(policy)));
+  return { bucket: { used, at: now }, quota: { ...policy, allowed, available, resetSeconds } };
+}
+
+/** As in draft-ietf-httpapi-ratelimit-headers-12. */
+export function quotaHeaders(quota: Quota): Record<string, string> {
+  return {
+    "RateLimit-Policy": `"${quota.name}";q=${quota.limit};w=${quota.window_seconds}`,
+    RateLimit: `"${quota.name}";a=${quota.available};w=${quota.resetSeconds}`,
+  };
+}

@@ -1,0 +1,90 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Env } from "../env.ts";
+import { runtimeOf } from "../settings.ts";
+import {
+  type Bucket,
+  EMPTY_BUCKET,
+  type Quota,
+  type RatePolicy,
+  refillPerSecond,
+  take,
+  usedAt,
+} from "./bucket.ts";
+import { findGrants, type Grant, ratePolicyOf, refusalOf } from "./grant.ts";
+
+const GRANT_MAX_AGE_MS = 60_000;
+
+/** Connecting over MCP has its own count, so that a spent key still learns why it is refused. */
+export type Meter = "key" | "handshake";
+
+/** There is no grant for an unknown key, and no quota for one that may not be used. */
+export interface Verdict {
+  grant?: Grant;
+  quota?: Quota;
+}
+
+/** One per API key, named by the key's hash. One call both authenticates and counts. */
+export class Limiter extends DurableObject<Env> {
+  #copy?: { grant: Promise<Grant | undefined>; pulledAt: number };
+  #bucket?: Bucket;
+  #storedBucket?: Bucket;
+  #handshakes = EMPTY_BUCKET;
+
+  async admit(secretHash: string, meter: Meter): Promise<Verdict> {
+    const grant = await this.#grant(secretHash);
+    if (!grant || refusalOf(grant, new Date().toISOString())) return { grant };
+
+    // Nothing is awaited from here on, so simultaneous calls are counted exactly.
+    const policy = ratePolicyOf(grant, runtimeOf(this.env).settings);
+    return { grant, quota: meter === "key" ? this.#count(policy) : this.#countHandshake(policy) };
+  }
+
+  /** Called when the key or its account has changed. */
+  forgetGrant(): void {
+    this.#copy = undefined;
+  }
+
+  async #grant(secretHash: string): Promise<Grant | undefined> {
+    const age = Date.now() - (this.#copy?.pulledAt ?? 0);
+    if (!this.#copy || age < 0 || age >= GRANT_MAX_AGE_MS) {
+      const grant = findGrants(runtimeOf(this.env), { secretHash }).then(([found]) => found);
+      // Keeping the promise, not its result, means that a pull which forgetGrant overtakes
+      // serves only the calls that were already waiting for it.
+      this.#copy = { grant, pulledAt: Date.now() };
+    }
+    const copy = this.#copy;
+    let grant: Grant | undefined;
+    try {
+      grant = await copy.grant;
+    } finally {
+      if (!grant && this.#copy === copy) this.#copy = undefined;
+    }
+    return grant;
+  }
+
+  #count(policy: RatePolicy): Quota {
+    const now = Date.now();
+    this.#storedBucket ??= this.ctx.storage.kv.get<Bucket>("bucket") ?? EMPTY_BUCKET;
+    const { bucket, quota } = take(this.#bucket ?? this.#storedBucket, named("key", policy), now);
+    this.#bucket = bucket;
+
+    // A reply waits for its write, so write only when an eviction would forgive over a second.
+    if (bucket.used - usedAt(this.#storedBucket, policy, now) > refillPerSecond(policy)) {
+      this.ctx.storage.kv.put("bucket", bucket);
+      this.#storedBucket = bucket;
+    }
+    return quota;
+  }
+
+  #countHandshake({ limit }: RatePolicy): Quota {
+    const policy = named("handshake", { limit: 60 + 3 * limit, window_seconds: 60 });
+    const { bucket, quota } = take(this.#handshakes, policy, Date.now());
+    this.#handshakes = bucket;
+    return quota;
+  }
+}
+
+const named = (name: Meter, policy: RatePolicy): RatePolicy & { name: string } => ({
+  name,
+  ...policy,
+});

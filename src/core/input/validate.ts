@@ -1,0 +1,107 @@
+import * as z from "zod";
+import { type Finding, safeText } from "../problems/problem.ts";
+import { isRecord, unwrap } from "./fields.ts";
+import { tidy } from "./tidy.ts";
+
+interface Validation<Input> {
+  /** Absent when there are findings. */
+  input?: Input;
+  /** What the caller sent, tidied but without defaults. */
+  tidied: unknown;
+  findings: Finding[];
+}
+
+/** Finds every fault at once, and words each from the schema, never from the caller's text. */
+export function validate<Schema extends z.ZodObject>(
+  schema: Schema,
+  sent: unknown,
+  knownNames: string[] = Object.keys(schema.shape),
+): Validation<z.output<Schema>> {
+  const tidied = tidy(schema, sent);
+  const parsed = schema.safeParse(tidied, { reportInput: true, error: () => "" });
+  if (parsed.success) return { input: parsed.data, tidied, findings: [] };
+
+  const firstByField = new Map<string, Finding>();
+  for (const issue of parsed.error.issues) {
+    const field = fieldAt(schema, issue.path);
+    const findings =
+      issue.code === "unrecognized_keys"
+        ? unknownFields(issue, issue.path.length === 0 ? knownNames : namesIn(field))
+        : [invalidField(issue, field)];
+    for (const finding of findings) {
+      if (!firstByField.has(finding.field)) firstByField.set(finding.field, finding);
+    }
+  }
+  return { tidied, findings: [...firstByField.values()] };
+}
+
+/** The name is the caller's text, so it goes into `field` and nowhere else. */
+export function unknownField(field: string, advice: string): Finding {
+  return {
+    field: safeText(field),
+    code: "unknown_field",
+    message: `Unknown name. ${advice}`,
+    detail: `The request has a name that is not known here, shown in 'errors'. ${advice}`,
+  };
+}
+
+export function knownNamesAdvice(names: string[]): string {
+  return names.length > 0 ? `The known ones are: ${names.join(", ")}.` : "None is taken here.";
+}
+
+function unknownFields(issue: z.core.$ZodIssueUnrecognizedKeys, known: string[]): Finding[] {
+  const advice = knownNamesAdvice(known);
+  const parent = issue.path.length > 0 ? `${z.core.toDotPath(issue.path)}.` : "";
+  return issue.keys.map((key) => unknownField(parent + key, advice));
+}
+
+function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): Finding {
+  const field = z.core.toDotPath(issue.path) || "body";
+  const { code, says } = diagnose(issue);
+  const { description, examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
+  const complaint = [`'${field}' ${says}.`, description].filter(Boolean).join(" ");
+  const example = Array.isArray(examples) && code !== "conflict" ? examples[0] : undefined;
+  return { field, code, message: complaint, example, detail: complaint };
+}
+
+function diagnose(issue: z.core.$ZodIssue): { code: string; says: string } {
+  if (issue.code === "custom" && issue.params?.says) {
+    return { code: issue.params.code, says: issue.params.says };
+  }
+  if (issue.input === undefined) return { code: "required", says: "is required" };
+  switch (issue.code) {
+    case "invalid_type":
+      return { code: "invalid_type", says: `must be a JSON ${issue.expected}` };
+    case "too_small":
+      return { code: "too_small", says: `is too ${issue.origin === "number" ? "small" : "short"}` };
+    case "too_big":
+      return { code: "too_large", says: `is too ${issue.origin === "number" ? "large" : "long"}` };
+    case "invalid_format":
+      return { code: "invalid_format", says: "is not in the right format" };
+    default:
+      return { code: "invalid_value", says: "is not an allowed value" };
+  }
+}
+
+function fieldAt(schema: z.ZodType | undefined, path: PropertyKey[]): z.ZodType | undefined {
+  return path.reduce((parent, step) => {
+    const container = parent && unwrap(parent);
+    if (container instanceof z.ZodArray) return container.element as z.ZodType;
+    return container instanceof z.ZodObject ? container.shape[String(step)] : undefined;
+  }, schema);
+}
+
+function namesIn(schema: z.ZodType | undefined): string[] {
+  const container = schema && unwrap(schema);
+  return container instanceof z.ZodObject ? Object.keys(container.shape) : [];
+}
+
+/** The part of `input` that the caller sent, in name order: defaults and spelling do not count. */
+export function ownFields(input: unknown, tidied: unknown): unknown {
+  if (Array.isArray(input) && Array.isArray(tidied)) {
+    return input.map((entry, index) => ownFields(entry, tidied[index]));
+  }
+  if (!isRecord(input) || !isRecord(tidied)) return input;
+  const names = Object.keys(tidied).sort();
+  return Object.fromEntries(names.map((name) => [name, ownFields(input[name], tidied[name])]));
+}

@@ -1,0 +1,75 @@
+import {
+  accountClosed,
+  apiKeyExpired,
+  apiKeyRevoked,
+  insufficientScope,
+  rateLimitExceeded,
+  unknownKey,
+} from "../access/problems.ts";
+import { operationSunset } from "../deprecation.ts";
+import { keyMalformed, keyMissing, keyReused } from "../idempotency/problems.ts";
+import { knownNamesAdvice, unknownField } from "../input/validate.ts";
+import {
+  internalError,
+  maintenance,
+  malformedJson,
+  notMigrated,
+  payloadTooLarge,
+  resourceBusy,
+  serviceUnavailable,
+  unsupportedMediaType,
+  validationFailed,
+} from "../problems/catalogue.ts";
+import type { Problem } from "../problems/problem.ts";
+import { type Operation, ownFieldNames } from "./operation.ts";
+
+const spentQuota = { name: "key", limit: 60, window_seconds: 60, available: 0, resetSeconds: 1 };
+
+const ON_ANY_CALL = [
+  unknownKey,
+  apiKeyRevoked,
+  apiKeyExpired,
+  accountClosed,
+  rateLimitExceeded({ ...spentQuota, allowed: false }),
+  internalError,
+  notMigrated,
+  serviceUnavailable,
+];
+
+const ON_A_BODY = [
+  malformedJson("is not valid JSON"),
+  payloadTooLarge,
+  unsupportedMediaType("Content-Type"),
+];
+
+const ON_A_WRITE = [
+  keyMissing([]),
+  keyMalformed("idempotency_key", []),
+  keyReused("other fields", "the_id_from_the_first_answer"),
+  resourceBusy,
+  maintenance,
+];
+
+/** The examples that are the same for every operation. */
+export const commonProblems: Problem[] = [...ON_ANY_CALL, ...ON_A_BODY, ...ON_A_WRITE];
+
+/** One example of every problem that an operation can answer with, by status. */
+export function problemsOf(operation: Operation): Problem[] {
+  const { scope, method, kind, deprecated, problems = [] } = operation;
+  const examples = [
+    ...ON_ANY_CALL,
+    ...(scope ? [insufficientScope(scope)] : []),
+    ...(method === "GET" ? [] : ON_A_BODY),
+    validationFailed([unknownField("colour", knownNamesAdvice(ownFieldNames(operation)))]),
+    ...(kind === "write" ? ON_A_WRITE : []),
+    ...(deprecated ? [operationSunset(deprecated)] : []),
+    ...problems,
+  ];
+  return onePerCode(examples);
+}
+
+/** The last example of each code wins. */
+export function onePerCode(examples: Problem[]): Problem[] {
+  const byCode = new Map(examples.map((problem) => [problem.type.code, problem]));
+  return [...byCode.values()].sort((a, b) => a.type.status - b.type.status);
+}

@@ -1,0 +1,75 @@
+import { type Grant, holdsScope } from "./access/grant.ts";
+import { insufficientScope } from "./access/problems.ts";
+import { type Answer, failure, success } from "./answer.ts";
+import type { RequestContext } from "./context.ts";
+import { deprecationHeaders, operationSunset } from "./deprecation.ts";
+import { accept, type Sent } from "./input/accept.ts";
+import { fillPath, type Operation, type Result } from "./operations/operation.ts";
+import { problemsOf } from "./operations/problems.ts";
+import { maintenance } from "./problems/catalogue.ts";
+import { Problem, safeText } from "./problems/problem.ts";
+
+/** A request for an operation, as a transport hands it over. */
+export interface Incoming {
+  operation: Operation;
+  /** From `admit`: the API key and the rate limit. */
+  admission: Promise<Grant>;
+  /** Unchecked values for the path's fields, to show in a problem's `instance`. */
+  pathFields: Record<string, unknown>;
+  /** Not called until the caller is known to be allowed. */
+  read(): Promise<Sent> | Sent;
+}
+
+/** Stands between an admitted caller and the operation. Only the sandbox has one. */
+export type Interceptor = (
+  call: { operation: Operation; caller: Grant; context: RequestContext },
+  proceed: () => Promise<Result>,
+) => Promise<Result>;
+
+/** Every call takes this one path, over any transport. It never throws. */
+export async function perform(
+  incoming: Incoming,
+  context: RequestContext,
+  intercept: Interceptor = (_, proceed) => proceed(),
+): Promise<Answer> {
+  const { operation, pathFields } = incoming;
+  context.log.operation = operation.id;
+  if (operation.deprecated) {
+    context.log.deprecated = true;
+    Object.assign(context.headers, deprecationHeaders(operation.deprecated));
+  }
+  try {
+    const caller = await incoming.admission;
+    const proceed = (): Promise<Result> => checkAndRun(incoming, caller, context);
+    return success(await intercept({ operation, caller, context }, proceed), context, operation);
+  } catch (thrown) {
+    const instance = fillPath(operation.path, (field) => {
+      const value = pathFields[field];
+      return typeof value === "string" ? safeText(value) : "_";
+    });
+    const subject = { method: operation.method, instance, operation };
+    return failure(onlyDeclared(thrown, operation), context, subject);
+  }
+}
+
+async function checkAndRun(
+  { operation, read }: Incoming,
+  caller: Grant,
+  context: RequestContext,
+): Promise<Result> {
+  const { deprecated, scope, kind } = operation;
+  const { settings } = context;
+  if (deprecated && Date.parse(deprecated.sunset) <= Date.now()) throw operationSunset(deprecated);
+  if (scope && !holdsScope(caller, scope)) throw insufficientScope(scope);
+  if (kind === "write" && settings.MAINTENANCE) throw maintenance;
+
+  const accepted = accept(operation, await read());
+  return operation.run({ ...accepted, caller, settings, now: new Date().toISOString() }, context);
+}
+
+/** The spec is an agent's whole manual, so a problem that it does not list is a bug. */
+function onlyDeclared(thrown: unknown, operation: Operation): unknown {
+  if (!(thrown instanceof Problem)) return thrown;
+  const isDeclared = problemsOf(operation).some(({ type }) => type.code === thrown.type.code);
+  return isDeclared ? thrown : new Error(`${operation.id} did not declare ${thrown.type.code}`);
+}

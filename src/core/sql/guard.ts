@@ -1,0 +1,56 @@
+import { notExists, type SQL } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import { Problem } from "../problems/problem.ts";
+import { type JsonQuery, oneRow, selectJson } from "./select.ts";
+
+/** A business rule: a query for the rows that break it, and the problem that they make. */
+export interface Guard<Code extends string = string> {
+  offenders: JsonQuery;
+  explain(rows: string[]): Problem<Code>;
+}
+
+/** A rule that does not apply to a call is left undefined. */
+export type Guards<Code extends string = string> = (Guard<Code> | undefined)[];
+
+export function guard<Row, Code extends string>(
+  offenders: JsonQuery<Row>,
+  explain: (first: Row, all: Row[]) => Problem<Code>,
+): Guard<Code> {
+  return {
+    offenders,
+    explain(json) {
+      const rows = json.map((row) => JSON.parse(row));
+      return explain(rows[0], rows);
+    },
+  };
+}
+
+export function refuseIf<Code extends string>(condition: SQL, problem: Problem<Code>): Guard<Code> {
+  return guard(selectJson({}).from(oneRow).where(condition), () => problem);
+}
+
+export function mustExist<Code extends string>(
+  table: SQLiteTable,
+  where: SQL | undefined,
+  problem: Problem<Code>,
+): Guard<Code> {
+  return refuseIf(notExists(selectJson({}).from(table).where(where)), problem);
+}
+
+export function mustNotExist<Code extends string>(
+  table: SQLiteTable,
+  where: SQL | undefined,
+  problem: Problem<Code>,
+): Guard<Code> {
+  return guard(selectJson({}).from(table).where(where).limit(1), () => problem);
+}
+
+/** The first broken rule gives the code, and every broken rule adds its faults. */
+export function problemOf(guards: Guard[], offenders: string[][]): Problem | undefined {
+  const problems = guards.flatMap(({ explain }, index) => {
+    const rows = offenders[index];
+    return rows?.length ? [explain(rows)] : [];
+  });
+  const errors = problems.flatMap(({ facts }) => facts.errors ?? []);
+  return problems[0] && new Problem(problems[0].type, { ...problems[0].facts, errors });
+}

@@ -1,0 +1,57 @@
+// Every query here selects one column of JSON. An answer can then be stored inside the batch that
+// makes it, and sent on without being parsed.
+import { Column, type GetColumnData, is, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { drizzle } from "drizzle-orm/d1";
+import type { SQLiteColumn, SQLiteSelectBuilder } from "drizzle-orm/sqlite-core";
+
+/** Builds statements and has no database behind it: `runBatch` is what runs them. */
+export const db = drizzle({} as D1Database);
+
+type Members = Record<string, Column | SQL>;
+
+type JsonOf<Shape extends Members> = {
+  [Name in keyof Shape]: Shape[Name] extends Column
+    ? GetColumnData<Shape[Name]>
+    : Shape[Name] extends SQL<infer Value>
+      ? Value
+      : never;
+};
+
+export interface JsonQuery<Row = unknown> extends SQLWrapper {
+  readonly _: { readonly result: { json: Row }[] };
+}
+
+export function jsonObject<Shape extends Members>(members: Shape): SQL<JsonOf<Shape>> {
+  const pairs = Object.entries(members).map(
+    ([name, value]) => sql`${sql.raw(`'${name}'`)}, ${jsonValue(value)}`,
+  );
+  return sql`json_object(${sql.join(pairs, sql`, `)})`;
+}
+
+/** SQLite has no booleans, and takes stored JSON for a string unless told otherwise. */
+function jsonValue(value: Column | SQL): SQLWrapper {
+  if (!is(value, Column)) return value;
+  if (value.dataType === "boolean") return jsonBoolean(value);
+  return value.dataType === "json" ? sql`json(${value})` : value;
+}
+
+export const jsonBoolean = (condition: SQLWrapper): SQL<boolean> =>
+  sql`json(iif(${condition}, 'true', 'false'))`;
+
+/** A query's first row, or null, as a member of another's JSON. */
+export const nested = <Row>(query: JsonQuery<Row>): SQL<Row | null> => sql`json(${query})`;
+
+export function selectJson<Shape extends Members>(
+  members: Shape,
+): SQLiteSelectBuilder<{ json: SQL.Aliased<JsonOf<Shape>> }, "async", D1Result> {
+  return db.select({ json: jsonObject(members).as("json") });
+}
+
+/** A table of one row, for a query that is about values alone. */
+export const oneRow = sql`(select 1)`;
+
+/** One column of the row that `where` picks, as a value. */
+export const lookUp = <Value extends SQLiteColumn>(
+  column: Value,
+  where: SQL | undefined,
+): SQL<GetColumnData<Value>> => sql`${db.select({ column }).from(column.table).where(where)}`;

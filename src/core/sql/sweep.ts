@@ -1,0 +1,31 @@
+import { inArray, type SQL, sql } from "drizzle-orm";
+import type { SQLiteTable } from "drizzle-orm/sqlite-core";
+import type { Runtime } from "../context.ts";
+import type { Placeholders, Values } from "./batch.ts";
+import { defineQuery } from "./query.ts";
+import { db, oneRow, selectJson } from "./select.ts";
+
+// D1 runs one query at a time, so short deletes let orders through in between. The free plan
+// allows an invocation 50 queries, which all of the cron's jobs share.
+const ROWS_PER_DELETE = 1000;
+const DELETES_PER_SWEEP = 20;
+
+/** Deletes the rows that `isStale` picks, up to a bound. The next sweep takes what is left. */
+export function defineSweep<V extends Values>(
+  table: SQLiteTable,
+  isStale: (v: Placeholders<V>) => SQL | undefined,
+): (runtime: Runtime, values: V) => Promise<void> {
+  const deleteSome = defineQuery((v: Placeholders<V>) => {
+    const stale = db.select({ rowid: sql`rowid` }).from(table).where(isStale(v));
+    return {
+      writes: [db.delete(table).where(inArray(sql`rowid`, stale.limit(ROWS_PER_DELETE)))],
+      rows: selectJson({ deleted: sql<number>`changes()` }).from(oneRow),
+    };
+  });
+  return async (runtime, values) => {
+    for (let round = 0; round < DELETES_PER_SWEEP; round++) {
+      const [result] = await deleteSome(runtime, values);
+      if (result?.deleted !== ROWS_PER_DELETE) return;
+    }
+  };
+}
