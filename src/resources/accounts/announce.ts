@@ -1,0 +1,30 @@
+// A limiter holds a copy of its key's grant. These tell it to drop that copy.
+import { and, eq, type SQL } from "drizzle-orm";
+import { announceKeyChange } from "../../core/access/admit.ts";
+import { isLiveKey } from "../../core/access/grant.ts";
+import { apiKeys } from "../../core/access/tables.ts";
+import type { Runtime } from "../../core/context.ts";
+import type { Placeholders } from "../../core/sql/batch.ts";
+import { defineQuery } from "../../core/sql/query.ts";
+import { selectJson } from "../../core/sql/select.ts";
+
+type Changed = { id: string; now: string };
+
+function announcer(
+  affects: (v: Placeholders<Changed>) => SQL | undefined,
+): (changed: Changed, runtime: Runtime) => Promise<void> {
+  const findKeys = defineQuery((v: Placeholders<Changed>) => ({
+    rows: selectJson({ secretHash: apiKeys.secretHash }).from(apiKeys).where(affects(v)),
+  }));
+  return async ({ id, now }, runtime) => {
+    const keys = await findKeys(runtime, { id, now });
+    const notices = keys.map(({ secretHash }) => announceKeyChange(secretHash, runtime));
+    // One lost notice must not let the answer leave before the others arrive.
+    await Promise.allSettled(notices);
+    await Promise.all(notices);
+  };
+}
+
+export const announceKey = announcer((v) => eq(apiKeys.id, v.id));
+
+export const announceAccount = announcer((v) => and(eq(apiKeys.accountId, v.id), isLiveKey(v.now)));

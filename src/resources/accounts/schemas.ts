@@ -1,0 +1,77 @@
+import * as z from "zod";
+import { MAX_LIMIT, MAX_WINDOW_SECONDS } from "../../core/access/bucket.ts";
+import { choice, fields, id, integer, list, text, time } from "../../core/input/fields.ts";
+import { money, timestamp } from "../../core/output.ts";
+import { SCOPES } from "../scopes.ts";
+
+export const MAX_LIVE_KEYS = 100;
+
+export const accountId = id("acct", "The account's id, from createAccount or listAccounts");
+export const keyId = id("key", "The API key's id, not its secret, from listApiKeys");
+
+const RateLimit = fields({
+  limit: integer("Requests in a burst", { min: 1, max: MAX_LIMIT, example: 60 }),
+  window_seconds: integer("Seconds over which they refill", {
+    min: 1,
+    max: MAX_WINDOW_SECONDS,
+    example: 60,
+  }),
+});
+
+const SpendingLimit = fields({
+  amount: integer("The most that the key may spend in a period, in minor units", {
+    min: 0,
+    max: 1e15,
+    example: 50_000,
+  }),
+  period: choice("The UTC calendar period", ["day", "month"]),
+});
+
+export const keyFields = {
+  name: text("A label that says who uses the key", { max: 200, example: "Purchasing agent" }),
+  scopes: list("What the key may do", choice("A scope", SCOPES), {
+    min: 1,
+    max: 20,
+    example: [SCOPES[0]],
+  }).overwrite((scopes) => [...new Set(scopes)]),
+  expires_at: time("When the key stops working, in the future", {
+    example: "2099-01-01T00:00:00Z",
+  }).optional(),
+  rate_limit: RateLimit.describe("Replaces the deployment's default rate limit.").optional(),
+  spending_limit: SpendingLimit.describe("A budget. Without one, there is no cap.").optional(),
+};
+
+export const Account = z
+  .object({
+    id: z.string().describe("The account's id, which starts with acct_."),
+    name: z.string().describe("The buyer's name, as the administrator wrote it."),
+    created_at: timestamp("When the account was opened"),
+    closed_at: timestamp("When the account was closed, or null").nullable(),
+  })
+  .meta({ id: "Account" });
+export type Account = z.output<typeof Account>;
+
+export const ApiKey = z
+  .object({
+    id: z.string().describe("The key's id, which starts with key_. It is not the secret."),
+    account_id: z.string().describe("The id of the account that the key acts for."),
+    name: z.string().describe("The key's label."),
+    scopes: z.array(z.enum(SCOPES)).describe("What the key may do. admin holds every scope."),
+    rate_limit: RateLimit.nullable().describe("Null if the deployment's default applies."),
+    spending_limit: SpendingLimit.nullable().describe("Null if spending is not capped."),
+    expires_at: timestamp("When the key stops working, or null").nullable(),
+    created_at: timestamp("When the key was issued"),
+    revoked_at: timestamp("When the key was revoked, or null").nullable(),
+  })
+  .meta({ id: "ApiKey" });
+export type ApiKey = z.output<typeof ApiKey>;
+
+export const Budget = z.object({
+  ...SpendingLimit.shape,
+  spent: money("What the key has spent this period, less cancellations"),
+  remaining: money("What the key may still spend this period"),
+  resets_at: timestamp("When the next period starts"),
+});
+export type Budget = z.output<typeof Budget>;
+
+export const RateLimitInForce = RateLimit.describe("The rate limit that applies to this key.");

@@ -1,0 +1,19 @@
+import { sql } from "drizzle-orm";
+import { check, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { apiKeys } from "../../core/access/tables.ts";
+
+/** What each key spent each UTC day, with or without a limit. A month's sum reads 31 rows. */
+export const dailySpend = sqliteTable(
+  "daily_spend",
+  {
+    apiKeyId: text("api_key_id")
+      .notNull()
+      .references(() => apiKeys.id),
+    day: text().notNull(),
+    amount: integer().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.apiKeyId, table.day] }),
+    check("spend_is_not_negative", sql`amount >= 0`),
+  ],
+);

@@ -1,0 +1,38 @@
+import { Webhook } from "standardwebhooks";
+import type { Event, WebhookFailure } from "./schemas.ts";
+
+const TIMEOUT_MS = 10_000;
+
+/** Posts one event, freshly signed. Returns why it was not delivered, if it was not. */
+export async function postEvent(
+  event: Event,
+  { url, secret }: { url: string; secret: string },
+): Promise<WebhookFailure | undefined> {
+  const body = JSON.stringify(event);
+  const now = new Date();
+  const headers = {
+    "Content-Type": "application/json",
+    "webhook-id": event.id,
+    "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
+    "webhook-signature": new Webhook(secret).sign(event.id, now, body),
+  };
+  const failed = { event_id: event.id, at: now.toISOString() };
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  try {
+    // Following a redirect would hand customers' details to a host that nobody configured.
+    const response = await fetch(url, {
+      method: "POST",
+      headers,
+      body,
+      signal,
+      redirect: "manual",
+    });
+    await response.body?.cancel();
+    const { ok, status } = response;
+    return ok
+      ? undefined
+      : { ...failed, reason: status < 400 ? "redirect" : "error_status", status };
+  } catch {
+    return { ...failed, reason: signal.aborted ? "timeout" : "unreachable", status: null };
+  }
+}

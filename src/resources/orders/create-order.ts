@@ -1,0 +1,60 @@
+import { newId } from "../../core/ids.ts";
+import { defineWrite } from "../../core/operations/write.ts";
+import { db } from "../../core/sql/select.ts";
+import { charge } from "../accounts/budget.ts";
+import { recordEvent } from "../events/queries.ts";
+import { wakeWebhook } from "../events/wake.ts";
+import { basketGuards, basketOf, basketProblems, itemsOf, totalOf } from "./basket.ts";
+import { exampleOrder, OrderRequest } from "./order-request.ts";
+import { moveStock, selectOrder } from "./queries.ts";
+import { Order } from "./schemas.ts";
+import { orders } from "./tables.ts";
+
+export const createOrder = defineWrite({
+  id: "createOrder",
+  route: "POST /orders",
+  status: 201,
+  location: "/orders",
+  scope: "orders:write",
+  summary: "Place an order",
+  description:
+    "Call this to buy: send 'product_id' and 'quantity', or 'items'. It is all or nothing. " +
+    "It takes the stock, spends the key's budget and fixes the prices; the order starts as " +
+    "pending. To check without buying, call quoteOrder.",
+  input: OrderRequest,
+  example: exampleOrder,
+  output: Order,
+  problems: basketProblems,
+  nothingDone: "created no order",
+
+  values: (input, circumstances) => ({
+    ...basketOf(input, circumstances),
+    customer: input.customer,
+    id: newId("ord"),
+    eventId: newId("evt"),
+  }),
+  plan: (v) => ({
+    guards: basketGuards(v),
+    writes: [
+      db.insert(orders).values({
+        id: v.id,
+        accountId: v.accountId,
+        apiKeyId: v.keyId,
+        status: "pending",
+        items: itemsOf(v),
+        quantity: v.quantity,
+        total: totalOf(v),
+        currency: v.currency,
+        customer: v.customer,
+        reference: v.reference,
+        createdAt: v.now,
+        updatedAt: v.now,
+      }),
+      moveStock("-", v.lines, v.now),
+      charge({ keyId: v.keyId, cost: totalOf(v), at: v.now }),
+      recordEvent("order.created", v),
+    ],
+    result: selectOrder(v.id),
+  }),
+  afterCommit: (_, context) => wakeWebhook(context),
+});

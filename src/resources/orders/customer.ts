@@ -1,0 +1,34 @@
+import * as z from "zod";
+import { fields, rule, text } from "../../core/input/fields.ts";
+
+const US_POSTAL_CODE = /^\d{5}([- ]?\d{4})?$/;
+
+export const Customer = fields({
+  name: text("Full name", { max: 200 }).optional(),
+  email: text("An email address", { max: 254, example: "buyer@example.com", trim: true })
+    .regex(/^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/)
+    .optional(),
+  phone: text("Phone number", { max: 40 }).optional(),
+  address: text("Street address", { max: 500 }).optional(),
+  city: text("City", { max: 100 }).optional(),
+  state: text("State or region", { max: 100 }).optional(),
+  country: z
+    .string()
+    .trim()
+    .toUpperCase()
+    .regex(/^[A-Z]{2}$/)
+    .meta({ description: "A two-letter ISO 3166-1 country code.", examples: ["US"] }),
+  postal_code: text("Required, as 5 or 9 digits, when 'country' is US", {
+    max: 20,
+    example: "94107",
+    trim: true,
+  }).optional(),
+}).check(
+  rule(({ country, postal_code }, fault) => {
+    if (country !== "US") return;
+    if (postal_code === undefined) fault(["postal_code"], "required_conditional", "is missing");
+    else if (typeof postal_code === "string" && !US_POSTAL_CODE.test(postal_code)) {
+      fault(["postal_code"], "invalid_format", "is not a US postal code");
+    }
+  }),
+);

@@ -1,0 +1,42 @@
+import * as z from "zod";
+import { id, text } from "../../core/input/fields.ts";
+import { currency, money, timestamp } from "../../core/output.ts";
+import { Customer } from "./customer.ts";
+import { STATUSES } from "./lifecycle.ts";
+
+export const orderId = id("ord", "The order's id, from createOrder or listOrders");
+
+export const reference = (about: string): z.ZodString => text(about, { max: 100, trim: true });
+
+const Item = z.object({
+  product_id: z.uuid().describe("The product's id, a UUID."),
+  sku: z.string().describe("The product's code at purchase."),
+  name: z.string().describe("The product's name at purchase."),
+  quantity: z.int().min(1).describe("The units of this product."),
+  unit_price: money("The price of one unit at purchase"),
+});
+
+export const Quote = z.object({
+  product_id: z.uuid().nullable().describe("The one product's id, or null if there are several."),
+  quantity: z.int().min(1).describe("The units of all items together."),
+  items: z.array(Item).describe("One entry for each product, in the order first sent."),
+  total: money("The price of all items"),
+  currency,
+});
+
+export const Order = z
+  .object({
+    id: z.string().describe("The order's id, which starts with ord_."),
+    account_id: z.string().describe("The id of the account that placed the order."),
+    status: z
+      .enum(STATUSES)
+      .describe("pending, then confirmed, then shipped. It can be cancelled until it ships."),
+    ...Quote.shape,
+    customer: Customer.nullable().describe("Who the order is for, as sent, or null."),
+    reference: z.string().nullable().describe("The buyer's own order number, or null."),
+    tracking_number: z.string().nullable().describe("The carrier's number, or null."),
+    created_at: timestamp("When the order was placed"),
+    updated_at: timestamp("When its status last changed"),
+  })
+  .meta({ id: "Order" });
+export type Order = z.output<typeof Order>;

@@ -1,0 +1,44 @@
+import { fields, integer } from "../../core/input/fields.ts";
+import { defineWrite } from "../../core/operations/write.ts";
+import { guard } from "../../core/sql/guard.ts";
+import { db, selectJson } from "../../core/sql/select.ts";
+import { duplicateSku } from "./problems.ts";
+import { hasSku, selectProduct } from "./queries.ts";
+import { MAX_STOCK, Product, productFields } from "./schemas.ts";
+import { foldForSearch } from "./search.ts";
+import { products } from "./tables.ts";
+
+export const createProduct = defineWrite({
+  id: "createProduct",
+  route: "POST /products",
+  status: 201,
+  location: "/products",
+  scope: "products:write",
+  summary: "Add a product",
+  description: "Call this to put a new product on sale, with its price and opening stock.",
+  input: fields({
+    ...productFields,
+    description: productFields.description.optional(),
+    stock: integer("The units on hand", { min: 0, max: MAX_STOCK, example: 100 }),
+  }),
+  example: { sku: "MUG-01", name: "Enamel mug", price: 1999, stock: 100 },
+  output: Product,
+  problems: [duplicateSku({ id: "7b0e4c1a-52d3-4f6e-9a18-c3d5e7f90b24" })],
+  nothingDone: "created no product",
+
+  values: (input, { now, settings }) => ({
+    ...input,
+    id: crypto.randomUUID(),
+    searchName: foldForSearch(input.name),
+    currency: settings.CURRENCY,
+    createdAt: now,
+    updatedAt: now,
+  }),
+  plan: (v) => ({
+    guards: [
+      guard(selectJson({ id: products.id }).from(products).where(hasSku(v.sku)), duplicateSku),
+    ],
+    writes: [db.insert(products).values(v)],
+    result: selectProduct(v.id),
+  }),
+});

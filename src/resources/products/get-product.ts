@@ -1,0 +1,19 @@
+import { fields } from "../../core/input/fields.ts";
+import { defineRead } from "../../core/operations/read.ts";
+import { productNotFound } from "./problems.ts";
+import { productExists, selectProduct } from "./queries.ts";
+import { Product, productId } from "./schemas.ts";
+
+export const getProduct = defineRead({
+  id: "getProduct",
+  route: "GET /products/{id}",
+  scope: "products:read",
+  summary: "Get a product",
+  description: "Call this for one product's current price and stock, and whether it is on sale.",
+  input: fields({ id: productId }),
+  output: Product,
+  problems: [productNotFound],
+
+  values: (input) => input,
+  plan: (v) => ({ guards: [productExists(v.id)], result: selectProduct(v.id) }),
+});

@@ -1,0 +1,43 @@
+import { eq } from "drizzle-orm";
+import { holdsScope } from "../../core/access/grant.ts";
+import { fields, text } from "../../core/input/fields.ts";
+import { defineList, pageFields } from "../../core/operations/list.ts";
+import { jsonObject } from "../../core/sql/select.ts";
+import { hasSku, productMembers } from "./queries.ts";
+import { Product } from "./schemas.ts";
+import { nameHasAll, searchWords } from "./search.ts";
+import { products } from "./tables.ts";
+
+export const listProducts = defineList({
+  id: "listProducts",
+  route: "GET /products",
+  scope: "products:read",
+  summary: "Find products",
+  description:
+    "Call this before ordering, for a product's id, price and stock. Newest first. " +
+    "Products that are off sale are listed only for the scope products:write.",
+  input: fields({
+    q: text("Words that must all be in the name, in any order and letter case", {
+      min: 0,
+      max: 200,
+    }).optional(),
+    sku: text("The merchant's whole code for one product", { max: 64, trim: true }).optional(),
+    ...pageFields,
+  }),
+  output: Product,
+
+  values: ({ q, sku }, { caller }) => ({
+    sku,
+    words: q === undefined ? undefined : searchWords(q),
+    active: holdsScope(caller, "products:write") ? undefined : true,
+  }),
+  plan: (v) => ({
+    table: products,
+    entry: jsonObject(productMembers),
+    filters: [
+      v.active && eq(products.active, v.active),
+      v.sku && hasSku(v.sku),
+      v.words && nameHasAll(v.words),
+    ],
+  }),
+});

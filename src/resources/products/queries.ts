@@ -1,0 +1,27 @@
+import { eq, type SQL, sql } from "drizzle-orm";
+import { type Guard, mustExist } from "../../core/sql/guard.ts";
+import { type JsonQuery, selectJson } from "../../core/sql/select.ts";
+import { productNotFound } from "./problems.ts";
+import type { Product } from "./schemas.ts";
+import { products } from "./tables.ts";
+
+export const productMembers = {
+  id: products.id,
+  sku: products.sku,
+  name: products.name,
+  description: products.description,
+  price: products.price,
+  currency: products.currency,
+  stock: products.stock,
+  active: products.active,
+  created_at: products.createdAt,
+  updated_at: products.updatedAt,
+};
+
+export const selectProduct = (id: SQL): JsonQuery<Product> =>
+  selectJson(productMembers).from(products).where(eq(products.id, id));
+
+export const productExists = (id: SQL): Guard<"NOT_FOUND"> =>
+  mustExist(products, eq(products.id, id), productNotFound);
+
+export const hasSku = (sku: SQL): SQL => sql`lower(${products.sku}) = lower(${sku})`;

@@ -1,0 +1,25 @@
+import { sql } from "drizzle-orm";
+import { check, index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+
+export const products = sqliteTable(
+  "products",
+  {
+    seq: integer().primaryKey({ autoIncrement: true }),
+    id: text().notNull().unique(),
+    sku: text().notNull(),
+    name: text().notNull(),
+    searchName: text("search_name").notNull(),
+    description: text(),
+    price: integer().notNull(),
+    currency: text().notNull(),
+    stock: integer().notNull(),
+    active: integer({ mode: "boolean" }).notNull().default(true),
+    createdAt: text("created_at").notNull(),
+    updatedAt: text("updated_at").notNull(),
+  },
+  (table) => [
+    uniqueIndex("products_by_sku").on(sql`lower(${table.sku})`),
+    index("products_by_active").on(table.active),
+    check("stock_is_not_negative", sql`stock >= 0`),
+  ],
+);

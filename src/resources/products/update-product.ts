@@ -1,0 +1,43 @@
+import { eq } from "drizzle-orm";
+import { applyClear, clearField, notSetAndCleared } from "../../core/input/clear.ts";
+import { fields, flag } from "../../core/input/fields.ts";
+import { defineWrite } from "../../core/operations/write.ts";
+import { db } from "../../core/sql/select.ts";
+import { productNotFound } from "./problems.ts";
+import { productExists, selectProduct } from "./queries.ts";
+import { Product, productFields, productId } from "./schemas.ts";
+import { foldForSearch } from "./search.ts";
+import { products } from "./tables.ts";
+
+export const updateProduct = defineWrite({
+  id: "updateProduct",
+  route: "PATCH /products/{id}",
+  scope: "products:write",
+  summary: "Change a product",
+  description:
+    "Call this to rename, reprice or withdraw a product. A field left out or null stays as it " +
+    "is, and existing orders keep their prices. For stock, call adjustStock.",
+  input: fields({
+    id: productId,
+    name: productFields.name.optional(),
+    description: productFields.description.optional(),
+    price: productFields.price.optional(),
+    active: flag("Whether the product can be ordered").optional(),
+    clear: clearField(["description"]),
+  }).check(notSetAndCleared()),
+  example: { price: 2499 },
+  output: Product,
+  problems: [productNotFound],
+
+  values: (input, { now, settings }) => ({
+    ...applyClear(input),
+    searchName: input.name && foldForSearch(input.name),
+    currency: input.price === undefined ? undefined : settings.CURRENCY,
+    updatedAt: now,
+  }),
+  plan: ({ id, ...changes }) => ({
+    guards: [productExists(id)],
+    writes: [db.update(products).set(changes).where(eq(products.id, id))],
+    result: selectProduct(id),
+  }),
+});
