@@ -1,0 +1,52 @@
+import { hash } from "node:crypto";
+import { html, raw } from "hono/html";
+import { layout } from "./html.ts";
+import type { Page } from "./page.ts";
+
+// The spec has no example of an idempotency key, which clients would reuse. A person gets a fresh
+// one for each write when the page loads.
+const START = `
+fetch("/openapi.json").then((response) => response.json()).then((spec) => {
+  const operations = Object.values(spec.paths).flatMap(Object.values);
+  for (const parameter of operations.flatMap((operation) => operation.parameters ?? [])) {
+    if (parameter.name !== "Idempotency-Key") continue;
+    parameter.example = "docs-" + crypto.getRandomValues(new Uint32Array(2)).join("-");
+  }
+  spec.info.description = "Press **Authorize** and paste an API key. Then open an operation and " +
+    "press **Execute**. Agents start at [/llms.txt](/llms.txt).";
+  SwaggerUIBundle({
+    spec,
+    dom_id: "#reference",
+    validatorUrl: null,
+    tryItOutEnabled: true,
+    displayOperationId: true,
+    deepLinking: true,
+    defaultModelsExpandDepth: 0,
+  });
+});`;
+
+// The page handles API keys, so the browser is told to load from, and send to, no other host.
+const POLICY = [
+  "default-src 'self'",
+  `script-src 'self' 'sha256-${hash("sha256", START, "base64")}'`,
+  "style-src 'self' 'unsafe-inline'",
+  "img-src 'self' data:",
+  "frame-ancestors 'none'",
+].join("; ");
+
+/** Swagger UI's two files are static assets, which scripts/copy-assets.js puts in place. */
+export const docsPage: Page = {
+  path: "/docs",
+  headers: { "Content-Security-Policy": POLICY },
+  forms: {
+    "text/html": ({ api }) =>
+      layout(
+        api.title,
+        `${api.title} reference`,
+        html`<div id="reference"></div>
+<script src="/assets/swagger-ui-bundle.js"></script>
+<script>${raw(START)}</script>`,
+        html`<link rel="stylesheet" href="/assets/swagger-ui.css">`,
+      ),
+  },
+};

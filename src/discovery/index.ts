@@ -1,0 +1,107 @@
+// Everything that can be read without an API key.
+import { html } from "hono/html";
+import { type Api, instructionsOf } from "../core/api.ts";
+import type { HttpRoute } from "../transports/http/server.ts";
+import { docsPage } from "./docs-page.ts";
+import { errorPages } from "./error-pages.ts";
+import { healthRoute } from "./health.ts";
+import { layout } from "./html.ts";
+import { openApiDocument } from "./openapi/document.ts";
+import { type Page, pageRoutes } from "./page.ts";
+import type { Site } from "./problems.ts";
+
+const LINKS = [
+  { name: "llms", path: "/llms.txt", about: "How to work with this API, on one page" },
+  { name: "openapi", path: "/openapi.json", about: "Every operation, field and error" },
+  { name: "mcp", path: "/mcp", about: "The same operations as MCP tools, with the same API key" },
+  { name: "docs", path: "/docs", about: "An interactive reference for people" },
+  { name: "errors", path: "/errors", about: "Every error code, and what to do about it" },
+  { name: "api_catalog", path: "/.well-known/api-catalog", about: "These links, per RFC 9727" },
+  { name: "health", path: "/health", about: "Whether the deployment is set up and working" },
+];
+
+const home: Page = {
+  path: "/",
+  forms: {
+    "application/json": ({ api, origin }) => ({
+      data: {
+        name: api.title,
+        description: api.summary,
+        links: Object.fromEntries(LINKS.map(({ name, path }) => [name, origin + path])),
+      },
+    }),
+    "text/html": ({ api }) => {
+      const rows = LINKS.map(
+        ({ path, about }) => html`<tr><td><a href="${path}">${path}</a></td><td>${about}</td></tr>`,
+      );
+      const body = html`<main class="prose">
+<h1>${api.title}</h1><p>${api.summary}</p><table>${rows}</table>
+</main>`;
+      return layout(api.title, api.title, body);
+    },
+  },
+};
+
+function llmsText({ api, origin }: Site): string {
+  const operations = api.operations.map(
+    ({ id, route, summary, scope, kind, example, deprecated }) => {
+      const needs = [
+        scope ?? "any key",
+        kind === "write" && "idempotency key",
+        deprecated && "deprecated",
+      ];
+      const body = example ? ` Body such as \`${JSON.stringify(example)}\`` : "";
+      return `- ${id}: \`${route}\` (${needs.filter(Boolean).join(", ")}). ${summary}.${body}`;
+    },
+  );
+  return `# ${api.title}
+
+> ${instructionsOf(api)}
+
+## Calling it
+
+Send JSON to ${origin} with \`Authorization: Bearer <API key>\`, and on a write \`Idempotency-Key: <UUID>\`. A success has \`data\` and \`meta\`. A list takes \`limit\` and \`cursor\`, and gives \`meta.next_cursor\`.
+
+${operations.join("\n")}
+
+## Reference
+
+${LINKS.slice(1)
+  .map(({ path, about }) => `- [${path}](${origin}${path}): ${about}`)
+  .join("\n")}
+`;
+}
+
+const apiCatalog: Page = {
+  path: "/.well-known/api-catalog",
+  headers: { Link: '</.well-known/api-catalog>; rel="api-catalog"' },
+  forms: {
+    'application/linkset+json; profile="https://www.rfc-editor.org/info/rfc9727"': ({
+      origin,
+    }) => ({
+      linkset: [
+        {
+          anchor: `${origin}/`,
+          "service-desc": [{ href: `${origin}/openapi.json`, type: "application/json" }],
+          "service-doc": [
+            { href: `${origin}/docs`, type: "text/html" },
+            { href: `${origin}/llms.txt`, type: "text/plain" },
+          ],
+          status: [{ href: `${origin}/health`, type: "application/json" }],
+        },
+      ],
+    }),
+  },
+};
+
+export function discoveryRoutes(api: Api): HttpRoute[] {
+  const pages: Page[] = [
+    home,
+    { path: "/openapi.json", forms: { "application/json": openApiDocument } },
+    { path: "/llms.txt", forms: { "text/plain": llmsText } },
+    apiCatalog,
+    docsPage,
+    ...errorPages(api),
+  ];
+  return [healthRoute, ...pageRoutes(pages, api)];
+}

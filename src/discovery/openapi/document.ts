@@ -1,0 +1,113 @@
+import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
+import * as z from "zod";
+import { instructionsOf } from "../../core/api.ts";
+import { describeOperation } from "../../core/operations/manual.ts";
+import type { Operation } from "../../core/operations/operation.ts";
+import { commonProblems, problemsOf } from "../../core/operations/problems.ts";
+import { notMigrated, serviceUnavailable } from "../../core/problems/catalogue.ts";
+import { catalogueOf, type Site } from "../problems.ts";
+import { HEADERS } from "./headers.ts";
+import { problemSchema } from "./problem-schema.ts";
+import { requestOf } from "./request.ts";
+import { problemResponse, successResponse } from "./responses.ts";
+
+type Registry = OpenAPIHono["openAPIRegistry"];
+
+export function openApiDocument(site: Site): object {
+  const { api, origin, format } = site;
+  const app = new OpenAPIHono();
+  const registry = app.openAPIRegistry;
+
+  const types = catalogueOf(api).map(({ type }) => type);
+  registry.register("Problem", problemSchema(types, format));
+  registry.registerComponent("securitySchemes", "apiKey", {
+    type: "http",
+    scheme: "bearer",
+    description: "An API key, which starts with eo_.",
+  });
+  for (const [name, header] of Object.entries(HEADERS)) {
+    registry.registerComponent("headers", name, header);
+  }
+
+  const shared = new Set<string>();
+  for (const operation of api.operations) {
+    registry.registerPath(routeOf(operation, failuresOf(operation, site, registry, shared)));
+  }
+  registry.registerPath(healthRoute(site));
+
+  return app.getOpenAPI31Document({
+    openapi: "3.1.0",
+    info: { title: api.title, version: api.version, description: instructionsOf(api) },
+    servers: [{ url: origin }],
+  });
+}
+
+function routeOf(operation: Operation, failures: RouteConfig["responses"]): RouteConfig {
+  const { id, method, path, scope, summary, status, output, deprecated } = operation;
+  const access = scope ? `Needs the scope ${scope}.` : "Any API key may call it.";
+  return {
+    operationId: id,
+    method: method.toLowerCase() as RouteConfig["method"],
+    path,
+    tags: path.split("/").slice(1, 2),
+    summary,
+    description: `${describeOperation(operation)} ${access}`,
+    deprecated: deprecated && true,
+    security: [{ apiKey: scope ? [scope] : [] }],
+    ...requestOf(operation),
+    responses: { [status]: successResponse(output, operation), ...failures },
+  };
+}
+
+/** A response that is the same for many operations is written once, since agents pay to read it. */
+function failuresOf(
+  operation: Operation,
+  site: Site,
+  registry: Registry,
+  shared: Set<string>,
+): RouteConfig["responses"] {
+  const { method, path, kind, deprecated } = operation;
+  const responses: RouteConfig["responses"] = {};
+  for (const [status, problems] of Map.groupBy(problemsOf(operation), ({ type }) => type.status)) {
+    if (deprecated || !problems.every((problem) => commonProblems.includes(problem))) {
+      responses[status] = problemResponse(problems, { method, instance: path, operation }, site);
+      continue;
+    }
+    const name = `${method === "GET" ? "Read" : kind === "write" ? "Write" : "Check"}${status}`;
+    if (!shared.has(name)) {
+      const subject = {
+        method,
+        instance: "/path",
+        operation: { ...operation, nothingDone: undefined },
+      };
+      registry.registerComponent(
+        "responses",
+        name,
+        problemResponse(problems, subject, site) as never,
+      );
+      shared.add(name);
+    }
+    responses[status] = { $ref: `#/components/responses/${name}` };
+  }
+  return responses;
+}
+
+function healthRoute(site: Site): RouteConfig {
+  const subject = { method: "GET", instance: "/health" };
+  return {
+    operationId: "getHealth",
+    method: "get",
+    path: "/health",
+    tags: ["health"],
+    summary: "Check the deployment",
+    description:
+      "Call this from a monitor. It checks the settings and the migrations, at most every 10 s. " +
+      "It changes nothing, so a repeat is safe. It needs no API key.",
+    security: [],
+    responses: {
+      200: successResponse(z.object({ status: z.enum(["ok"]).describe("Always ok.") })),
+      500: problemResponse([notMigrated], subject, site),
+      503: problemResponse([serviceUnavailable], subject, site),
+    },
+  };
+}

@@ -1,0 +1,57 @@
+import { hash } from "node:crypto";
+import { accepts } from "hono/accepts";
+import { etag, RETAINED_304_HEADERS } from "hono/etag";
+import QuickLRU from "quick-lru";
+import type { Api } from "../core/api.ts";
+import type { HttpRoute } from "../transports/http/server.ts";
+import type { Site } from "./problems.ts";
+
+/** A document that follows from the code alone, in one or more media types. */
+export interface Page {
+  path: string;
+  /** The first is the default. */
+  forms: Record<string, (site: Site) => string | object>;
+  headers?: Record<string, string>;
+}
+
+const notModified = etag({
+  retainedHeaders: [...RETAINED_304_HEADERS, "Access-Control-Allow-Origin"],
+});
+
+/** Builds each page once for an origin, and serves it with no I/O. */
+export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
+  const built = new QuickLRU<string, { body: string; tag: string }>({ maxSize: 32 });
+
+  return pages.map(({ path, forms, headers }) => ({
+    method: "GET",
+    path,
+    async handle(c) {
+      const { origin, settings } = c.get("context");
+      const supports = Object.keys(forms);
+      const type = accepts(c, { header: "Accept", supports, default: String(supports[0]) });
+
+      const key = [origin, path, type, settings.ERROR_FORMAT].join(" ");
+      let page = built.get(key);
+      if (!page) {
+        const content = forms[type]?.({ api, origin, format: settings.ERROR_FORMAT });
+        const body = typeof content === "string" ? content : JSON.stringify(content);
+        page = { body, tag: `"${hash("sha256", body, "base64url")}"` };
+        built.set(key, page);
+      }
+
+      const response = new Response(page.body, {
+        headers: {
+          "Content-Type": type.startsWith("text/") ? `${type}; charset=utf-8` : type,
+          "Cache-Control": "public, max-age=300",
+          ETag: page.tag,
+          ...(supports.length > 1 && { Vary: "Accept" }),
+          ...headers,
+        },
+      });
+      await notModified(c, async () => {
+        c.res = response;
+      });
+      return c.res;
+    },
+  }));
+}

@@ -1,0 +1,48 @@
+// The error catalogue as the spec and /errors show it.
+import { occasionOf, type Subject } from "../core/answer.ts";
+import type { Api } from "../core/api.ts";
+import { operationSunset } from "../core/deprecation.ts";
+import { onePerCode, problemsOf } from "../core/operations/problems.ts";
+import { methodNotAllowed, unknownPath } from "../core/problems/catalogue.ts";
+import { errorFormats } from "../core/problems/formats.ts";
+import type { Problem, Recovery } from "../core/problems/problem.ts";
+import { problemBody } from "../core/problems/render.ts";
+import type { Settings } from "../core/settings.ts";
+
+/** What a discovery page depends on, besides the code. */
+export interface Site {
+  api: Api;
+  origin: string;
+  format: Settings["ERROR_FORMAT"];
+}
+
+export const RETRY_ADVICE: Record<Recovery, string> = {
+  change: "Not retryable: change the request as `next_action` says.",
+  wait: "Retryable: wait `retry_after_seconds`, then resend, with the same idempotency key if any.",
+  "retry-once": "Retry once after 5 s, with the same idempotency key if any, then stop and report.",
+  human: "Not retryable: stop, and give a person `next_action` and `request_id`.",
+};
+
+/** One example of every code that the API can answer with, by status. */
+export function catalogueOf({ operations }: Api): Problem[] {
+  const retired = { since: "2030-01-01", sunset: "2030-07-01", successor: "/v2/example" };
+  return onePerCode([
+    unknownPath,
+    methodNotAllowed(["GET", "HEAD"]),
+    operationSunset(retired),
+    // Reversed, so that the example comes from the first operation that has the problem.
+    ...operations.toReversed().flatMap(problemsOf),
+  ]);
+}
+
+/** Made by the renderer that makes the real ones. */
+export function exampleAnswer(
+  problem: Problem,
+  subject: Subject,
+  { origin, format }: Site,
+): object {
+  const requestId = "req_01a2b3c4d5e6f708192a3b4c5d6e7f80";
+  const occasion = occasionOf(subject, { origin, requestId, outcome: "not_applied" });
+  const meta = { request_id: requestId, timestamp: "2030-01-01T12:00:00.000Z" };
+  return errorFormats[format].render(problemBody(problem, occasion), meta);
+}

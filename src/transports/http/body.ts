@@ -1,0 +1,59 @@
+import { bodyLimit } from "hono/body-limit";
+import {
+  MAX_BODY_BYTES,
+  malformedJson,
+  payloadTooLarge,
+  unsupportedMediaType,
+} from "../../core/problems/catalogue.ts";
+import type { HttpContext } from "./context.ts";
+
+/** JSON's own types, and those that fetch() and curl put on a body when given none. */
+const JSON_CARRIERS =
+  /^(application\/([\w.-]+\+)?json|text\/plain|application\/x-www-form-urlencoded|)\s*(;|$)/i;
+const OTHER_CHARSET = /;\s*charset\s*=(?!\s*"?(utf-?8|us-ascii)"?\s*(;|$))/i;
+
+/** Drops a BOM, and throws on bytes that are not UTF-8. */
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+
+const withinLimit = bodyLimit({
+  maxSize: MAX_BODY_BYTES,
+  onError: () => Promise.reject(payloadTooLarge),
+});
+
+/** The body as JSON, or undefined if there is none. */
+export async function readJson(c: HttpContext): Promise<unknown> {
+  let bytes = new ArrayBuffer(0);
+  await withinLimit(c, async () => {
+    bytes = await c.req.raw.arrayBuffer();
+  }).catch((thrown: unknown) => {
+    throw thrown === payloadTooLarge ? thrown : malformedJson("was cut off before its end");
+  });
+  if (bytes.byteLength === 0) return undefined;
+
+  const type = c.req.header("Content-Type") ?? "";
+  if (!JSON_CARRIERS.test(type) || OTHER_CHARSET.test(type)) {
+    throw unsupportedMediaType("Content-Type");
+  }
+  if (!/^(identity)?$/i.test(c.req.header("Content-Encoding") ?? "")) {
+    throw unsupportedMediaType("Content-Encoding");
+  }
+  return parse(decode(bytes));
+}
+
+function decode(bytes: ArrayBuffer): string {
+  try {
+    return utf8.decode(bytes);
+  } catch {
+    throw malformedJson("is not encoded as UTF-8");
+  }
+}
+
+function parse(text: string): unknown {
+  try {
+    return text.trim() === "" ? undefined : JSON.parse(text);
+  } catch (error) {
+    // Only the numbers: the rest of the engine's message quotes the caller's text.
+    const [, line, column] = /\(line (\d+) column (\d+)\)$/.exec(String(error)) ?? [];
+    throw malformedJson(`is not valid JSON${line ? ` at line ${line}, column ${column}` : ""}`);
+  }
+}

@@ -1,0 +1,39 @@
+import { Hono, type MiddlewareHandler } from "hono";
+import { fillPath, type Method } from "../../core/operations/operation.ts";
+import { methodNotAllowed, unknownPath } from "../../core/problems/catalogue.ts";
+import { type HttpContext, type HttpEnv, refuse, withRequestContext } from "./context.ts";
+import { corsIfConfigured } from "./cors.ts";
+
+export interface HttpRoute {
+  method: Method;
+  /** In OpenAPI's form: /orders/{id}. */
+  path: string;
+  handle(c: HttpContext): Promise<Response> | Response;
+}
+
+/** Serves the routes, and answers everything else with a problem. */
+export function createServer(
+  routes: HttpRoute[],
+  middleware: MiddlewareHandler<HttpEnv>[] = [],
+): Hono<HttpEnv> {
+  const app = new Hono<HttpEnv>({ strict: false });
+  app.use(withRequestContext, corsIfConfigured, ...middleware);
+
+  // Fixed paths first, so that /orders/quote is never taken for an order's id.
+  const fixedFirst = routes.toSorted((a, b) => a.path.split("{").length - b.path.split("{").length);
+  for (const [path, atPath] of Map.groupBy(fixedFirst, (route) => route.path)) {
+    const allowed = atPath.flatMap(({ method }) => (method === "GET" ? [method, "HEAD"] : method));
+    app.all(
+      fillPath(path, (field) => `:${field}`),
+      (c) => {
+        c.get("context").log.route = path;
+        const method = c.req.method === "HEAD" ? "GET" : c.req.method;
+        const route = atPath.find((candidate) => candidate.method === method);
+        return route ? route.handle(c) : refuse(c, methodNotAllowed(allowed));
+      },
+    );
+  }
+  app.notFound((c) => refuse(c, unknownPath));
+  app.onError((error, c) => refuse(c, error));
+  return app;
+}

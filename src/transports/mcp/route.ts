@@ -1,0 +1,67 @@
+import {
+  createMcpHandler,
+  isLegacyRequest,
+  type Server,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { admit } from "../../core/access/admit.ts";
+import type { Api } from "../../core/api.ts";
+import { isRecord } from "../../core/input/fields.ts";
+import { malformedJson } from "../../core/problems/catalogue.ts";
+import { Problem } from "../../core/problems/problem.ts";
+import { readJson } from "../http/body.ts";
+import { credentialsOf, type HttpContext, refuse } from "../http/context.ts";
+import { allowsOrigin } from "../http/cors.ts";
+import type { HttpRoute } from "../http/server.ts";
+import { mcpServer } from "./server.ts";
+
+export const mcpRoute = (api: Api): HttpRoute => ({
+  method: "POST",
+  path: "/mcp",
+  handle: (c) => serveMcp(c, api).catch((thrown: unknown) => refuse(c, thrown)),
+});
+
+async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
+  const context = c.get("context");
+  const origin = c.req.header("Origin");
+  if (origin && origin !== context.origin && !allowsOrigin(context.settings, origin)) {
+    return foreignOrigin();
+  }
+
+  // The message decides how the request is counted, but a bad key still outranks a bad body.
+  const reading = readMessage(c);
+  const isToolCall = await reading.then(({ method }) => method === "tools/call").catch(() => false);
+  const admission = admit(credentialsOf(c), context, isToolCall ? "key" : "handshake");
+  await admission.catch((thrown: unknown) => {
+    // A tool call gets its refusal as a result that the model can read, unless the key is bad.
+    const isBadKey = thrown instanceof Problem && thrown.type.status === 401;
+    if (isBadKey || !isToolCall) throw thrown;
+  });
+
+  context.headers["Cache-Control"] = "no-store";
+  return exchange(c.req.raw, await reading, mcpServer(api, admission, context));
+}
+
+/** One message a request: a batch would run many calls on one count of the rate limit. */
+async function readMessage(c: HttpContext): Promise<Record<string, unknown>> {
+  const message = await readJson(c);
+  if (!isRecord(message)) throw malformedJson("is not one JSON-RPC message");
+  return message;
+}
+
+async function exchange(request: Request, parsedBody: unknown, server: Server): Promise<Response> {
+  if (!(await isLegacyRequest(request, parsedBody))) {
+    const handler = createMcpHandler(() => server, { legacy: "reject", maxSubscriptions: 0 });
+    return handler.fetch(request, { parsedBody });
+  }
+  // The handler could serve 2025-11-25 too, but only as an event stream, which costs more.
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await server.connect(transport);
+  return transport.handleRequest(request, { parsedBody });
+}
+
+/** MCP requires a 403 here, against DNS rebinding. */
+function foreignOrigin(): Response {
+  const error = { code: -32000, message: "This Origin is not among the setting CORS_ORIGINS." };
+  return Response.json({ jsonrpc: "2.0", error, id: null }, { status: 403 });
+}

@@ -1,0 +1,40 @@
+import type { Tool } from "@modelcontextprotocol/server";
+import {
+  describeOperation,
+  idempotencyKeySchema,
+  inputSchemaOf,
+} from "../../core/operations/manual.ts";
+import type { Operation } from "../../core/operations/operation.ts";
+
+const tools = new WeakMap<Operation, Tool>();
+
+export function toolOf(operation: Operation): Tool {
+  const tool = tools.get(operation) ?? buildTool(operation);
+  tools.set(operation, tool);
+  return tool;
+}
+
+function buildTool(operation: Operation): Tool {
+  const writes = operation.kind === "write";
+  const input = inputSchemaOf(operation);
+  // A lost call is resent under a new JSON-RPC id, so only an argument can carry the key.
+  const withKey = writes && {
+    properties: { ...input.properties, idempotency_key: idempotencyKeySchema() },
+    required: [...(input.required ?? []), "idempotency_key"],
+  };
+  return {
+    name: operation.id,
+    title: operation.summary,
+    description: describeOperation(operation),
+    inputSchema: { ...input, ...withKey } as Tool["inputSchema"],
+    annotations: {
+      readOnlyHint: !writes,
+      // To MCP, anything but a plain addition is destructive.
+      destructiveHint: writes && operation.status !== 201,
+      idempotentHint: true,
+      openWorldHint: false,
+    },
+    // The client's tool wrapper reads the route, to make the same call over HTTP.
+    _meta: { route: operation.route, deprecated: operation.deprecated },
+  };
+}

@@ -1,0 +1,17 @@
+import { applyD1Migrations } from "cloudflare:test";
+import { env } from "cloudflare:workers";
+import { beforeEach, vi } from "vitest";
+import { logLines } from "./logs.js";
+
+await applyD1Migrations(env.DB, env.TEST_MIGRATIONS);
+
+beforeEach(() => {
+  logLines.length = 0;
+  for (const level of ["log", "error"]) {
+    const print = console[level];
+    // The Worker's lines are JSON. Anything else is somebody debugging.
+    vi.spyOn(console, level).mockImplementation((...parts) =>
+      /^\{"(request_id|job)"/.test(parts[0]) ? logLines.push(parts[0]) : print(...parts),
+    );
+  }
+});

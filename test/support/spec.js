@@ -1,0 +1,76 @@
+import { Validator } from "@cfworker/json-schema";
+
+const specs = new WeakMap();
+
+/** A deployment's OpenAPI document. */
+export async function specOf(via) {
+  if (!specs.has(via)) {
+    const response = await via.fetch(new Request("https://shop.test/openapi.json"));
+    specs.set(via, response.ok ? await response.json() : undefined);
+  }
+  return specs.get(via);
+}
+
+export const resolve = (document, node) =>
+  node?.$ref
+    ?.split("/")
+    .slice(1)
+    .reduce((parent, name) => parent[name], document) ?? node;
+
+const validators = new WeakMap();
+
+/** Why `value` does not fit one of the document's schemas, if it does not. */
+export function misfit(document, schema, value) {
+  if (!validators.has(schema)) {
+    const root = { ...schema, components: { schemas: document.components.schemas } };
+    validators.set(schema, new Validator(structuredClone(root), { defaultDraft: "2020-12" }));
+  }
+  const error = validators.get(schema).validate(value).errors.at(-1);
+  return error && `${error.instanceLocation}: ${error.error}`;
+}
+
+// Of the headers that an answer may carry, those that an agent acts on must be in the spec.
+const MEANINGFUL =
+  /^(x-request-id|ratelimit.*|retry-after|www-authenticate|idempotency-replayed|location|deprecation|sunset|link)$/;
+
+/** Throws unless the spec lists this status, media type, headers and body for the operation. */
+export async function checkAgainstSpec(via, method, url, answer) {
+  const document = await specOf(via);
+  // A deployment with a bad setting has no spec, and a 502 is a proxy's answer.
+  if (!document || answer.status === 502) return;
+  const fail = (why) => {
+    throw new Error(`${method} ${url.pathname} is outside the spec: ${why}\n${answer.text}`);
+  };
+  const checkBody = (schema) => {
+    const why = misfit(document, schema, answer.body);
+    if (why) fail(why);
+  };
+  if (!answer.headers.get("X-Request-Id")) fail("no X-Request-Id");
+
+  const operation = pathItemAt(document, url.pathname)?.[method.toLowerCase()];
+  if (!operation) {
+    if (answer.status >= 400 && answer.body && !answer.body.jsonrpc) {
+      checkBody(document.components.schemas.Problem);
+    }
+    return;
+  }
+
+  const response = resolve(document, operation.responses[answer.status]);
+  if (!response) fail(`status ${answer.status}`);
+  const content = response.content[answer.headers.get("Content-Type")];
+  if (!content) fail(`media type ${answer.headers.get("Content-Type")}`);
+  checkBody(content.schema);
+
+  const listed = Object.keys(response.headers).map((name) => name.toLowerCase());
+  for (const name of answer.headers.keys()) {
+    if (MEANINGFUL.test(name) && !listed.includes(name)) fail(`header ${name}`);
+  }
+  // JSON.parse hides it, but a strict client refuses 2.0 for an integer.
+  if (/":-?\d+\.0[,}]/.test(answer.text)) fail("an integer written as a float");
+}
+
+function pathItemAt({ paths }, pathname) {
+  const path = pathname.replace(/(.)\/$/, "$1");
+  const matches = (template) => new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}$`).test(path);
+  return paths[path] ?? paths[Object.keys(paths).find(matches)];
+}
