@@ -1,0 +1,54 @@
+import type { Fault } from "../src/core/problems/problem.ts";
+
+export type Outcome = "not_applied" | "unknown";
+
+/** Why one try failed: the API's problem in either format, or the client's own in that shape. */
+export interface Problem {
+  error_code: string;
+  detail: string;
+  errors: Fault[];
+  retryable: boolean;
+  /** Absent when no answer came. */
+  status?: number;
+  retry_after_seconds?: number;
+  outcome?: Outcome;
+  requires_human?: true;
+  next_action?: string;
+  request_id?: string;
+  /** Members that only some codes have, such as `existing_id`. */
+  [member: string]: unknown;
+}
+
+/** A problem that the API did not report. Unless `more` says otherwise, nothing was sent. */
+export function ownProblem(code: string, detail: string, more?: Partial<Problem>): Problem {
+  return { error_code: code, detail, errors: [], retryable: false, ...more };
+}
+
+export const EARLIER_TRY = "An earlier try may have been applied.";
+
+/** What is known of a failed write. */
+export interface Write {
+  idempotencyKey: string;
+  outcome: Outcome;
+}
+
+/** Every failed call rejects with one of these. */
+export class ApiError extends Error {
+  override readonly name = "ApiError";
+  readonly code: string;
+  /** Of the last try alone. */
+  readonly problem: Problem;
+  /** Of all the call's tries together. Absent on a GET. */
+  readonly outcome?: Outcome;
+  /** Send the same input under this key to resume the write. Absent on a GET. */
+  readonly idempotencyKey?: string;
+
+  constructor(problem: Problem, write?: Write, options?: ErrorOptions) {
+    const understates = write?.outcome === "unknown" && problem.outcome !== "unknown";
+    super(understates ? `${problem.detail} ${EARLIER_TRY}` : problem.detail, options);
+    this.code = problem.error_code;
+    this.problem = problem;
+    this.outcome = write?.outcome;
+    this.idempotencyKey = write?.idempotencyKey;
+  }
+}

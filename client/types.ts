@@ -1,0 +1,39 @@
+// The client's types follow the server's declarations. Only types cross over, never code.
+import type * as z from "zod";
+import type { operations } from "../src/app.ts";
+import type { Deprecation } from "../src/core/deprecation.ts";
+
+type Operations = { [Each in (typeof operations)[number] as Each["route"]]: Each };
+
+/** Such as "POST /orders/{id}/cancel". */
+export type Route = keyof Operations;
+export type ListRoute = { [R in Route]: Operations[R]["kind"] extends "list" ? R : never }[Route];
+
+/** Path, query and body fields together. */
+export type Input<R extends Route> = z.input<Operations[R]["input"]>;
+
+/** The answer's `data`. For a list, one entry of it. */
+export type Data<R extends Route> = z.output<Operations[R]["output"]>;
+
+export interface Meta {
+  request_id: string;
+  timestamp: string;
+  replayed?: true;
+  deprecation?: Deprecation;
+}
+
+export type Answer<R extends Route> = R extends ListRoute
+  ? { data: Data<R>[]; meta: Meta & { next_cursor: string | null } }
+  : { data: Data<R>; meta: Meta };
+
+export interface CallOptions {
+  /** Names this write. The default is a new UUID. Pass an error's key to resume its write. */
+  idempotencyKey?: string;
+  signal?: AbortSignal;
+}
+
+/** The input can be left out where none of its fields is required. */
+export type Arguments<R extends Route, Options> =
+  Partial<Input<R>> extends Input<R>
+    ? [input?: Input<R>, options?: Options]
+    : [input: Input<R>, options?: Options];
