@@ -5,5 +5,5 @@ import { createRequire } from "node:module";
 const { resolve } = createRequire(import.meta.url);
 
 for (const file of ["swagger-ui-bundle.js", "swagger-ui.css"]) {
-  cpSync(resolve(`swagger-ui-dist/${file}`), new URL(`../public/assets/${file}`, import.meta.url));
+  cpSync(resolve(`swagger-ui-dist/${file}`), `${import.meta.dirname}/../public/assets/${file}`);
 }
