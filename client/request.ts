@@ -18,14 +18,16 @@ export function requestFor(route: string, input: Fields, ownKey?: string): Outgo
   const refuse = (field: string, rule: string): never => {
     const message = `'${field}' must be ${rule}.`;
     const errors = [{ field, code: "invalid_value", message }];
+    const next_action = "Correct the field in 'errors' and send again.";
     const write: Write | undefined =
       idempotencyKey === undefined ? undefined : { idempotencyKey, outcome: "not_applied" };
     throw new ApiError(
-      ownProblem("INVALID_CALL", `${message} Nothing was sent.`, { errors }),
+      ownProblem("INVALID_CALL", `${message} Nothing was sent.`, { errors, next_action }),
       write,
     );
   };
 
+  if (!/^[A-Z]+ \//.test(route)) refuse("route", "a method and a path, such as GET /me");
   const rest = { ...input };
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {
     const segment = asText(input[field] ?? "");
