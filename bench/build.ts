@@ -1,0 +1,54 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempDisposableSync, readdirSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { buildSync } from "esbuild";
+import { unstable_readConfig, unstable_splitSqlQuery } from "wrangler";
+
+export const ROOT = join(import.meta.dirname, "..");
+
+export const config = unstable_readConfig({ config: join(ROOT, "wrangler.toml") });
+
+export interface Build {
+  code: string;
+  sourceMap: string;
+  /** The migrations' statements. */
+  schema: string[];
+}
+
+const read = (...path: string[]): string => readFileSync(join(...path), "utf8");
+
+/** The very bundle that a deploy would upload. */
+export function buildWorker(root = ROOT): Build {
+  using out = mkdtempDisposableSync(join(tmpdir(), "bench-"));
+  const wrangler = join(root, "node_modules/wrangler/bin/wrangler.js");
+  execFileSync(
+    process.execPath,
+    [wrangler, "deploy", "--dry-run", "--env=", "--outdir", out.path],
+    {
+      cwd: root,
+      env: { ...process.env, WRANGLER_SEND_METRICS: "false" },
+    },
+  );
+  return {
+    code: read(out.path, "index.js"),
+    sourceMap: read(out.path, "index.js.map"),
+    schema: readdirSync(join(root, "migrations"))
+      .filter((file) => file.endsWith(".sql"))
+      .sort()
+      .flatMap((file) => unstable_splitSqlQuery(read(root, "migrations", file))),
+  };
+}
+
+/** One of the files in workers/. */
+export function bundle(name: string): string {
+  const { outputFiles } = buildSync({
+    entryPoints: [join(import.meta.dirname, "workers", `${name}.ts`)],
+    external: ["cloudflare:*", "node:*", "measured-worker"],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    write: false,
+  });
+  return outputFiles.map(({ text }) => text).join("");
+}

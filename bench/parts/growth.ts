@@ -1,0 +1,156 @@
+// What the database does for each call, and whether that grows with the number of orders.
+import assert from "node:assert/strict";
+import type { Build } from "../build.ts";
+import type { Call, Input } from "../calls.ts";
+import { cases, fillPages } from "../cases.ts";
+import { met, printTable, type Row } from "../report.ts";
+import { ADMIN, basket, buyer, call, countTo, get, productId, someOrders, times } from "../shop.ts";
+import { startStage, type Target } from "../stage.ts";
+
+const LONG_AGO = "2000-01-01T00:00:00.000Z";
+const cron = get("/probe/cron");
+
+export async function growth(build: Build): Promise<void> {
+  const probed = { ...build, wrapper: "probe" as const };
+  await using stage = await startStage({ small: probed, large: probed, empty: probed });
+  const large = await stage.target("large");
+  const before = await rowsRead(await stage.target("small"), 1000);
+  const after = await rowsRead(large, 100_000);
+  printTable(
+    "Rows read (D1 reports none for the batch that a replay or a refusal aborts)",
+    ["case", "at 1,000 orders", "at 100,000", "target: no growth"],
+    [...before].map(([name, rows]) => [
+      name,
+      rows,
+      Number(after.get(name)),
+      met(Number(after.get(name)) <= rows),
+    ]),
+  );
+
+  const empty = await stage.target("empty");
+  printTable(
+    "Cost of an order, with its event and idempotency key",
+    ["order", "rows read", "rows written", "database bytes"],
+    [
+      await costOf("1 line", empty, someOrders(1000)),
+      await costOf(
+        "50 lines",
+        empty,
+        times(100, () => call("createOrder", basket(50))),
+      ),
+    ],
+  );
+
+  const idle = await large.play([cron]);
+  await makeStale(large, 100_000);
+  await large.usage();
+  const { totalMs } = await large.play([cron]);
+  const { d1Calls, rowsWritten } = await large.usage();
+  printTable(
+    "The cron's sweep at 100,000 orders",
+    ["ms with nothing stale", "ms with everything stale", "its D1 calls", "its rows written"],
+    [[idle.totalMs, totalMs, d1Calls, rowsWritten]],
+  );
+}
+
+async function rowsRead(target: Target, orders: number): Promise<Map<string, number>> {
+  await fillPages(target);
+  await addHistory(target, orders);
+  const counts = new Map<string, number>();
+  async function count(name: string, measured: Call[]): Promise<void> {
+    // A limiter that has to fetch its key's grant would add to the count.
+    await target.play(measured.map(({ apiKey }) => call("getMe", {}, { apiKey })));
+    await target.usage();
+    await target.play(measured);
+    counts.set(name, (await target.usage()).rowsRead);
+  }
+
+  for (const [name, filtered] of filteredLists()) await count(name, [filtered]);
+  for (const [name, prepare] of Object.entries(cases)) await count(name, await prepare(target, 1));
+  await count("cron, nothing stale", [cron]);
+  await makeStale(target, 500);
+  await count("cron, 500 keys and events stale", [cron]);
+  return counts;
+}
+
+/** Every combination of each list's filters, for a buyer and for the merchant. */
+function filteredLists(): [string, Call][] {
+  const filters: Record<string, Input> = {
+    listOrders: {
+      status: "shipped",
+      reference: "old-1",
+      account_id: "acct_1",
+      cursor: "ord_old_161",
+    },
+    listEvents: { after: "evt_old_1", cursor: "evt_old_9" },
+    listProducts: { q: "widget", sku: "SKU-1", cursor: productId(5000) },
+  };
+  return Object.entries(filters).flatMap(([id, all]) =>
+    Object.entries({ buyer: buyer(1), merchant: ADMIN }).flatMap(([who, apiKey]) =>
+      subsets(Object.entries(all)).map((chosen): [string, Call] => [
+        `${id} for a ${who}, ${chosen.map(([name]) => name).join(" + ") || "no filter"}`,
+        call(id, Object.fromEntries(chosen), { apiKey }),
+      ]),
+    ),
+  );
+}
+
+const subsets = <Item>(items: Item[]): Item[][] =>
+  times(2 ** items.length, (bits) => items.filter((_, index) => bits & (1 << index)));
+
+/**
+ * Copies a real order, with its event and key, until there are `total`. Only the first copies are
+ * shipped or the second buyer's, so a filter without an index must walk past all the rest.
+ */
+async function addHistory({ db }: Target, total: number): Promise<void> {
+  const existing = Number(await db.prepare("select count(*) as n from orders").first("n"));
+  const account = "'acct_' || iif(i < 192, i % 8, i % 2 * 2)";
+  const copy = (
+    table: string,
+    columns: Record<string, string>,
+    same: string,
+  ): D1PreparedStatement =>
+    db.prepare(`${countTo(total - existing)}
+      insert into ${table} (account_id, ${Object.keys(columns)}, ${same})
+      select ${account}, ${Object.values(columns)}, ${same} from n, (select * from ${table} limit 1)`);
+  await db.batch([
+    copy(
+      "orders",
+      {
+        id: "'ord_old_' || i",
+        reference: "'old-' || i",
+        status: "iif(i < 192, 'shipped', 'pending')",
+      },
+      "api_key_id, items, quantity, total, currency, created_at, updated_at",
+    ),
+    copy("events", { id: "'evt_old_' || i" }, 'type, "order", created_at'),
+    copy(
+      "idempotency_keys",
+      { key: "'old-' || i" },
+      "route, api_key_id, fingerprint, request_id, status, data, expires_at",
+    ),
+  ]);
+}
+
+async function makeStale({ db }: Target, rows: number): Promise<void> {
+  const age = (table: string, column: string, id: string, oldest: string): D1PreparedStatement =>
+    db.prepare(`update ${table} set ${column} = '${LONG_AGO}'
+      where ${id} in (select ${id} from ${table} order by ${oldest} limit ${rows})`);
+  await db.batch([
+    age("events", "created_at", "seq", "seq"),
+    age("idempotency_keys", "expires_at", "key", "expires_at"),
+  ]);
+}
+
+async function costOf(name: string, target: Target, calls: Call[]): Promise<Row> {
+  const size = async (): Promise<number> =>
+    (await target.db.prepare("select 1").run()).meta.size_after;
+  await target.play(someOrders(8));
+  await target.usage();
+  const sizeBefore = await size();
+  await target.play(calls, { callers: 8 });
+  const { rowsRead, rowsWritten } = await target.usage();
+  assert(rowsRead > 0, "The probe saw no rows");
+  const totals = [rowsRead, rowsWritten, (await size()) - sizeBefore];
+  return [name, ...totals.map((total) => Math.round(total / calls.length))];
+}
