@@ -31,6 +31,7 @@ const Settings = fields({
     .refine((origins) => origins.every(isOrigin))
     .describe("Origins such as https://shop.example, separated by commas.")
     .default([]),
+  WEBHOOK_TIMEOUT_MS: integer("Milliseconds", { min: 10, max: 30_000 }).default(10_000),
   WEBHOOK_URL: z
     .string()
     .trim()

@@ -8,7 +8,7 @@ const KINDS: [RegExp, FailureKind][] = [
   [/SQLITE_CONSTRAINT/, "constraint"],
   [/no such (table|column)|has no column named/, "unmigrated"],
   [/SQLITE_(ERROR|MISMATCH|TOOBIG|RANGE)/, "bug"],
-  [/overloaded/i, "overloaded"],
+  [/overloaded|maximum DB size|storage limit|daily row/i, "overloaded"],
 ];
 
 export class StorageError extends Error {

@@ -9,7 +9,7 @@ const ROUTE = "POST /sandbox/faults";
 export function armFault(operations: readonly Operation[]): Operation<typeof ROUTE> {
   const input = fields({
     operation_id: choice(
-      "The operation that is to fail",
+      "An operationId",
       operations.map(({ id }) => id),
     ),
     fault: z

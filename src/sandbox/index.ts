@@ -13,7 +13,9 @@ export const withSandbox = (api: Api): Api => ({
 /** Plays the proxy in front of the Worker, for `malformed_response`. */
 export const failingProxy: MiddlewareHandler<HttpEnv> = async (c, next) => {
   await next();
-  if (!garbled.has(c.get("context"))) return;
+  const context = c.get("context");
+  if (!garbled.has(context)) return;
+  context.headers = { "X-Request-Id": context.requestId };
   // Hono would otherwise carry the replaced answer's headers over.
   c.res = undefined;
   c.res = new Response("<html><body><h1>502 Bad Gateway</h1></body></html>", {

@@ -27,8 +27,11 @@ export async function admit(
 ): Promise<Grant> {
   const secret = authorization?.match(/^bearer\s+(.+)$/i)?.[1];
   if (!secret) throw missingKey;
-  // Junk costs no I/O. It is counted apart, so that it cannot keep a new, real key out.
-  if (!isWellFormed(secret)) throw countUnknownKey(`junk from ${address}`);
+  if (!isWellFormed(secret)) {
+    // Junk costs no I/O. It is counted apart, so that it cannot keep a new, real key out.
+    const source = `junk from ${address}`;
+    throw addressRefusal(source) ?? countUnknownKey(source);
+  }
 
   const secretHash = hashSecret(secret);
   const turnedAway = !keysInUse.get(secretHash) && addressRefusal(address);

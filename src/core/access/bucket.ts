@@ -7,7 +7,7 @@ export interface RatePolicy {
   window_seconds: number;
 }
 
-/** How many requests were used at a moment. A change of policy keeps the count. */
+/** How many requests were used at a moment. */
 export interface Bucket {
   used: number;
   at: number;
@@ -30,7 +30,7 @@ export const refillPerSecond = (policy: RatePolicy): number => policy.limit / po
 
 export function usedAt(bucket: Bucket, policy: RatePolicy, now: number): number {
   const refilled = (Math.max(0, now - bucket.at) / 1000) * refillPerSecond(policy);
-  return Math.max(0, Math.min(bucket.used, policy.limit) - refilled);
+  return Math.max(0, bucket.used - refilled);
 }
 
 /** Counts one request if there is room. A refusal uses nothing. */
@@ -42,7 +42,7 @@ export function take(
   const before = usedAt(bucket, policy, now);
   const allowed = before + 1 <= policy.limit + ROUNDING;
   const used = allowed ? before + 1 : before;
-  const available = Math.floor(policy.limit - used + ROUNDING);
+  const available = Math.max(0, Math.floor(policy.limit - used + ROUNDING));
   const toRefill = available > 0 ? used : used + 1 - policy.limit;
   const resetSeconds = Math.max(1, Math.ceil((toRefill - ROUNDING / 2) / refillPerSecond(policy)));
   return { bucket: { used, at: now }, quota: { ...policy, allowed, available, resetSeconds } };

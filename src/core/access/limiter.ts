@@ -65,7 +65,10 @@ export class Limiter extends DurableObject<Env> {
   #count(policy: RatePolicy): Quota {
     const now = Date.now();
     this.#storedBucket ??= this.ctx.storage.kv.get<Bucket>("bucket") ?? EMPTY_BUCKET;
-    const { bucket, quota } = take(this.#bucket ?? this.#storedBucket, named("key", policy), now);
+    // A change of policy keeps the count, but a lowered limit leaves no debt.
+    const { used, at } = this.#bucket ?? this.#storedBucket;
+    const before = { used: Math.min(used, policy.limit), at };
+    const { bucket, quota } = take(before, { ...policy, name: "key" }, now);
     this.#bucket = bucket;
 
     // A reply waits for its write, so write only when an eviction would forgive over a second.
@@ -77,14 +80,9 @@ export class Limiter extends DurableObject<Env> {
   }
 
   #countHandshake({ limit }: RatePolicy): Quota {
-    const policy = named("handshake", { limit: 60 + 3 * limit, window_seconds: 60 });
+    const policy = { name: "handshake", limit: 60 + 3 * limit, window_seconds: 60 };
     const { bucket, quota } = take(this.#handshakes, policy, Date.now());
     this.#handshakes = bucket;
     return quota;
   }
 }
-
-const named = (name: Meter, policy: RatePolicy): RatePolicy & { name: string } => ({
-  name,
-  ...policy,
-});

@@ -1,25 +1,26 @@
 // Unknown keys are limited by address, in this isolate's memory, so that they leave nothing stored.
 import QuickLRU from "quick-lru";
 import type { Problem } from "../problems/problem.ts";
-import { type Bucket, EMPTY_BUCKET, take } from "./bucket.ts";
+import { type Bucket, EMPTY_BUCKET, take, usedAt } from "./bucket.ts";
 import { rateLimitExceeded, unknownKey } from "./problems.ts";
 
 const POLICY = { name: "address", limit: 20, window_seconds: 60 };
 
 const buckets = new QuickLRU<string, Bucket>({ maxSize: 5000 });
 
-function tryAddress(address: string): { bucket: Bucket; refusal?: Problem } {
-  const { bucket, quota } = take(buckets.get(address) ?? EMPTY_BUCKET, POLICY, Date.now());
-  if (quota.allowed) return { bucket };
-  return { bucket, refusal: rateLimitExceeded(quota, "tries with an unknown API key") };
+/** The refusal for an address that has used up its tries. Asking uses none. */
+export function addressRefusal(address: string): Problem | undefined {
+  const { quota } = take(buckets.get(address) ?? EMPTY_BUCKET, POLICY, Date.now());
+  return quota.allowed ? undefined : rateLimitExceeded(quota, "tries with an unknown API key");
 }
 
-/** The refusal for an address that has used up its tries. Asking uses none. */
-export const addressRefusal = (address: string): Problem | undefined => tryAddress(address).refusal;
-
-/** Counts one unknown key against the address, and gives the problem to answer it with. */
+/**
+ * Counts a key only once it has proved unknown, so that many real ones can arrive together.
+ * Guesses that arrive together all get looked up, and then leave the address in debt.
+ */
 export function countUnknownKey(address: string): Problem {
-  const { bucket, refusal } = tryAddress(address);
-  buckets.set(address, bucket);
+  const refusal = addressRefusal(address);
+  const at = Date.now();
+  buckets.set(address, { used: usedAt(buckets.get(address) ?? EMPTY_BUCKET, POLICY, at) + 1, at });
   return refusal ?? unknownKey;
 }

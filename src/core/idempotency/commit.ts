@@ -1,4 +1,5 @@
 import type { RequestContext } from "../context.ts";
+import { describeError } from "../log.ts";
 import { resourceBusy } from "../problems/catalogue.ts";
 import type { Problem } from "../problems/problem.ts";
 import { runBatch, type Values } from "../sql/batch.ts";
@@ -22,9 +23,10 @@ export interface Committed {
  *
  *   batch commits ──────────────────────────────────────► answer
  *   batch fails ──► inspect ─┬─ our row ────────────────► answer (only the reply was lost)
+ *                            ├─ the API key is dead ────► its problem
  *                            ├─ another request's row ──► replay it, or refuse the reused key
  *                            ├─ a guard has offenders ──► its problem
- *                            └─ nothing in the way ─────► try again
+ *                            └─ nothing in the way ─────► try again, a few times
  *
  * A batch that failed without a definite error may still commit. From then on, only a row can
  * settle the outcome.
@@ -48,7 +50,10 @@ export async function commit(
       if (!(error instanceof StorageError)) throw error;
       failure = error;
     }
-    if (failure.mayStillCommit) unsettled = failure;
+    if (failure.mayStillCommit) {
+      unsettled = failure;
+      context.log.cause = describeError(failure);
+    }
     if (!unsettled) context.outcome = "not_applied";
 
     const { stored, shutOut, brokenRule } = await inspect(statements, values, context);
@@ -62,11 +67,14 @@ export async function commit(
 
     const refusal = shutOut ?? brokenRule;
     if (refusal) throw unsettled ?? refusal;
-    const raced = failure.message.includes(TRIPPED);
-    if (!raced && failure.kind !== "unavailable") throw unsettled ?? failure;
+    if (!isWorthRetrying(failure)) throw unsettled ?? failure;
     if (tries === MAX_TRIES) throw unsettled ?? resourceBusy;
   }
 }
+
+/** A guard that tripped and now passes has lost a race. An overloaded D1 needs less work, not more. */
+const isWorthRetrying = ({ kind, message }: StorageError): boolean =>
+  kind === "unavailable" || message.includes(TRIPPED);
 
 /** Runs the very queries that abort the commit, to learn which of them did. */
 async function inspect(

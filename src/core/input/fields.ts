@@ -81,6 +81,9 @@ export function uuid(about: string): z.ZodString {
   return z.string().trim().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
 }
 
+/** Later years have five digits, and would sort before today. */
+const END_OF_9999 = Date.parse("9999-12-31T23:59:59.999Z");
+
 /** Comes out in UTC with milliseconds, the one form in which times are stored and compared. */
 export function time(about: string, { example }: { example: string }): z.ZodType<string, string> {
   return z
@@ -88,7 +91,7 @@ export function time(about: string, { example }: { example: string }): z.ZodType
     .trim()
     .toUpperCase()
     .check(z.iso.datetime({ offset: true }))
-    .transform((value) => new Date(value).toISOString())
+    .transform((value) => new Date(Math.min(Date.parse(value), END_OF_9999)).toISOString())
     .meta(documented(`${about}: an RFC 3339 time with its zone.`, example));
 }
 

@@ -21,18 +21,19 @@ export function validate<Schema extends z.ZodObject>(
   const parsed = schema.safeParse(tidied, { reportInput: true, error: () => "" });
   if (parsed.success) return { input: parsed.data, tidied, findings: [] };
 
-  const firstByField = new Map<string, Finding>();
-  for (const issue of parsed.error.issues) {
+  const reported = new Set<string>();
+  const findings = parsed.error.issues.flatMap((issue) => {
     const field = fieldAt(schema, issue.path);
-    const findings =
-      issue.code === "unrecognized_keys"
-        ? unknownFields(issue, issue.path.length === 0 ? knownNames : namesIn(field))
-        : [invalidField(issue, field)];
-    for (const finding of findings) {
-      if (!firstByField.has(finding.field)) firstByField.set(finding.field, finding);
+    if (issue.code === "unrecognized_keys") {
+      return unknownFields(issue, issue.path.length === 0 ? knownNames : namesIn(field));
     }
-  }
-  return { tidied, findings: [...firstByField.values()] };
+    // A field's message states its whole rule, so one fault for each is enough.
+    const path = issue.path.join(".");
+    if (reported.has(path)) return [];
+    reported.add(path);
+    return invalidField(issue, field);
+  });
+  return { tidied, findings };
 }
 
 /** The name is the caller's text, so it goes into `field` and nowhere else. */
@@ -61,7 +62,9 @@ function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): F
   const { description, examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
   const complaint = [`'${field}' ${says}.`, description].filter(Boolean).join(" ");
   const example = Array.isArray(examples) && code !== "conflict" ? examples[0] : undefined;
-  return { field, code, message: complaint, example, detail: complaint };
+  // A long rule, such as a long list of choices, is not worth reading twice.
+  const detail = complaint.length > 220 ? `'${field}' ${says}.` : complaint;
+  return { field, code, message: complaint, example, detail };
 }
 
 function diagnose(issue: z.core.$ZodIssue): { code: string; says: string } {

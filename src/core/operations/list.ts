@@ -24,7 +24,9 @@ export const pageFields = {
     .trim()
     .toLowerCase()
     .max(64)
-    .describe("The previous page's meta.next_cursor, unchanged. Leave out for the first page.")
+    .describe(
+      "The previous page's meta.next_cursor, unchanged (up to 64 characters). Leave out for the first page.",
+    )
     .optional(),
 };
 

@@ -8,7 +8,7 @@ import {
 } from "../access/problems.ts";
 import { operationSunset } from "../deprecation.ts";
 import { keyMalformed, keyMissing, keyReused } from "../idempotency/problems.ts";
-import { knownNamesAdvice, unknownField } from "../input/validate.ts";
+import { unknownField } from "../input/validate.ts";
 import {
   internalError,
   maintenance,
@@ -21,7 +21,7 @@ import {
   validationFailed,
 } from "../problems/catalogue.ts";
 import type { Problem } from "../problems/problem.ts";
-import { type Operation, ownFieldNames } from "./operation.ts";
+import type { Operation } from "./operation.ts";
 
 const spentQuota = { name: "key", limit: 60, window_seconds: 60, available: 0, resetSeconds: 1 };
 
@@ -31,6 +31,7 @@ const ON_ANY_CALL = [
   apiKeyExpired,
   accountClosed,
   rateLimitExceeded({ ...spentQuota, allowed: false }),
+  validationFailed([unknownField("colour", "Use only the names that the operation lists.")]),
   internalError,
   notMigrated,
   serviceUnavailable,
@@ -50,9 +51,6 @@ const ON_A_WRITE = [
   maintenance,
 ];
 
-/** The examples that are the same for every operation. */
-export const commonProblems: Problem[] = [...ON_ANY_CALL, ...ON_A_BODY, ...ON_A_WRITE];
-
 /** One example of every problem that an operation can answer with, by status. */
 export function problemsOf(operation: Operation): Problem[] {
   const { scope, method, kind, deprecated, problems = [] } = operation;
@@ -60,7 +58,6 @@ export function problemsOf(operation: Operation): Problem[] {
     ...ON_ANY_CALL,
     ...(scope ? [insufficientScope(scope)] : []),
     ...(method === "GET" ? [] : ON_A_BODY),
-    validationFailed([unknownField("colour", knownNamesAdvice(ownFieldNames(operation)))]),
     ...(kind === "write" ? ON_A_WRITE : []),
     ...(deprecated ? [operationSunset(deprecated)] : []),
     ...problems,

@@ -98,9 +98,9 @@ function nextAction(problem: Problem, { requestId, hasIdempotencyKey }: Occasion
       return `${wait}, then retry once${keepKey}. If that fails, stop and report ${requestId}.`;
     case "human":
       return sentences(
-        "Stop, and do not resend this request unchanged until a person has acted.",
+        "Stop. Do not resend this request unchanged.",
         advice,
-        `Give them the request id ${requestId}.`,
+        `Give them request id ${requestId}.`,
       );
   }
 }

@@ -3,10 +3,10 @@ import * as z from "zod";
 import { instructionsOf } from "../../core/api.ts";
 import { describeOperation } from "../../core/operations/manual.ts";
 import type { Operation } from "../../core/operations/operation.ts";
-import { commonProblems, problemsOf } from "../../core/operations/problems.ts";
+import { problemsOf } from "../../core/operations/problems.ts";
 import { notMigrated, serviceUnavailable } from "../../core/problems/catalogue.ts";
 import { catalogueOf, type Site } from "../problems.ts";
-import { HEADERS } from "./headers.ts";
+import { DEPRECATION_HEADERS, HEADERS } from "./headers.ts";
 import { problemSchema } from "./problem-schema.ts";
 import { requestOf } from "./request.ts";
 import { problemResponse, successResponse } from "./responses.ts";
@@ -25,7 +25,9 @@ export function openApiDocument(site: Site): object {
     scheme: "bearer",
     description: "An API key, which starts with eo_.",
   });
-  for (const [name, header] of Object.entries(HEADERS)) {
+  const deprecates = api.operations.some(({ deprecated }) => deprecated);
+  const headers = { ...HEADERS, ...(deprecates && DEPRECATION_HEADERS) };
+  for (const [name, header] of Object.entries(headers)) {
     registry.registerComponent("headers", name, header);
   }
 
@@ -66,14 +68,14 @@ function failuresOf(
   registry: Registry,
   shared: Set<string>,
 ): RouteConfig["responses"] {
-  const { method, path, kind, deprecated } = operation;
+  const { method, path, deprecated, problems: own = [] } = operation;
   const responses: RouteConfig["responses"] = {};
   for (const [status, problems] of Map.groupBy(problemsOf(operation), ({ type }) => type.status)) {
-    if (deprecated || !problems.every((problem) => commonProblems.includes(problem))) {
+    if (deprecated || problems.some((problem) => own.includes(problem))) {
       responses[status] = problemResponse(problems, { method, instance: path, operation }, site);
       continue;
     }
-    const name = `${method === "GET" ? "Read" : kind === "write" ? "Write" : "Check"}${status}`;
+    const name = sharedName(operation, status);
     if (!shared.has(name)) {
       const subject = {
         method,
@@ -90,6 +92,13 @@ function failuresOf(
     responses[status] = { $ref: `#/components/responses/${name}` };
   }
   return responses;
+}
+
+/** Names all that a common response depends on, such as Write403-orders-write. */
+function sharedName({ method, kind, scope }: Operation, status: number): string {
+  const action = kind === "write" ? "Write" : method === "GET" ? "Read" : "Check";
+  const byScope = status === 403 && scope ? `-${scope.replace(/\W/g, "-")}` : "";
+  return `${action}${status}${byScope}`;
 }
 
 function healthRoute(site: Site): RouteConfig {

@@ -9,12 +9,15 @@ export const HEADERS = {
   "WWW-Authenticate": header("The Bearer challenge of RFC 6750."),
   "Idempotency-Replayed": header("true if this is the stored answer to an earlier request."),
   Location: header("The path at which the new record can be read."),
+};
+
+export const DEPRECATION_HEADERS = {
   Deprecation: header("When the operation was deprecated, as @ and Unix seconds."),
   Sunset: header("When the operation stops working, as an HTTP date."),
   Link: header('What replaces the operation, with rel="successor-version".'),
 };
 
-export type HeaderName = keyof typeof HEADERS;
+export type HeaderName = keyof typeof HEADERS | keyof typeof DEPRECATION_HEADERS;
 
 export function headerRefs(
   ...names: (HeaderName | false | undefined)[]

@@ -43,7 +43,10 @@ export function problemResponse(problems: Problem[], subject: Subject, site: Sit
     { value: exampleAnswer(problem, subject, site) },
   ]);
   const codes = { properties: { error_code: { enum: types.map(({ code }) => code) } } };
-  const narrowed = site.format === "envelope" ? { properties: { error: codes } } : codes;
+  const narrowed =
+    site.format === "envelope"
+      ? { properties: { error: { ...codes, additionalProperties: true } } }
+      : codes;
   return {
     description: types
       .map(({ code, meaning, recovery }) => `- \`${code}\`: ${meaning} ${RETRY_ADVICE[recovery]}`)

@@ -20,8 +20,8 @@ function announcer(
     const keys = await findKeys(runtime, { id, now });
     const notices = keys.map(({ secretHash }) => announceKeyChange(secretHash, runtime));
     // One lost notice must not let the answer leave before the others arrive.
-    await Promise.allSettled(notices);
-    await Promise.all(notices);
+    const lost = (await Promise.allSettled(notices)).find((notice) => notice.status === "rejected");
+    if (lost) throw lost.reason;
   };
 }
 

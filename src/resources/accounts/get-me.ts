@@ -9,7 +9,7 @@ import { currency } from "../../core/output.ts";
 import { nested, selectJson } from "../../core/sql/select.ts";
 import { selectBudget } from "./budget.ts";
 import { keyMembers, selectAccount } from "./queries.ts";
-import { Account, ApiKey, Budget, RateLimitInForce } from "./schemas.ts";
+import { Account, ApiKey, Budget, RateLimit } from "./schemas.ts";
 
 export const getMe = defineRead({
   id: "getMe",
@@ -24,7 +24,7 @@ export const getMe = defineRead({
     key_id: ApiKey.shape.id,
     scopes: ApiKey.shape.scopes,
     expires_at: ApiKey.shape.expires_at,
-    rate_limit: RateLimitInForce,
+    rate_limit: RateLimit.describe("The rate limit that applies to this key."),
     budget: Budget.nullable().describe("The key's spending limit, or null if it has none."),
     currency,
   }),

@@ -6,15 +6,19 @@ import { Budget, MAX_LIVE_KEYS } from "./schemas.ts";
 export const accountNotFound = notFound("account", "listAccounts");
 export const keyNotFound = notFound("API key", "listApiKeys");
 
-export const thatAccountIsClosed = ACCOUNT_CLOSED({
-  detail: "The account that 'id' names is closed, so it can have no new keys.",
-  advice: "An administrator must choose an open account, or open a new one.",
-});
+export const thatAccountIsClosed = ACCOUNT_CLOSED(
+  fromFindings(
+    [finding("id", "closed", "'id' names a closed account, which can have no new keys.")],
+    "An administrator must choose an open account, or open a new one.",
+  ),
+);
 
-export const keyIsRevoked = INVALID_TRANSITION({
-  detail: "The API key that 'id' names is revoked, which allows no further change.",
-  advice: "Issue a new key with createApiKey.",
-});
+export const keyIsRevoked = INVALID_TRANSITION(
+  fromFindings(
+    [finding("id", "revoked", "'id' names a revoked API key, which allows no further change.")],
+    "Issue a new key with createApiKey.",
+  ),
+);
 
 export const expiryInThePast = validationFailed([
   finding("expires_at", "too_small", "'expires_at' must be in the future.", "2099-01-01T00:00:00Z"),
@@ -26,10 +30,18 @@ export const tooManyKeys = problemType({
   title: "Too many keys",
   recovery: "change",
   meaning: `The account has ${MAX_LIVE_KEYS} live keys, which is the most allowed.`,
-})({
-  detail: `The account already has ${MAX_LIVE_KEYS} of ${MAX_LIVE_KEYS} live API keys.`,
-  advice: "Find an unused key with listApiKeys and revoke it with revokeApiKey first.",
-});
+})(
+  fromFindings(
+    [
+      finding(
+        "id",
+        "too_many_keys",
+        `The account has ${MAX_LIVE_KEYS} of ${MAX_LIVE_KEYS} live API keys.`,
+      ),
+    ],
+    "Find an unused key with listApiKeys and revoke it with revokeApiKey first.",
+  ),
+);
 
 const SPENDING_LIMIT_EXCEEDED = problemType({
   code: "SPENDING_LIMIT_EXCEEDED",
@@ -44,15 +56,12 @@ export function spendingLimitExceeded(
   { cost, amount, period, remaining, resets_at }: Omit<Budget, "spent"> & { cost: number },
   field: string,
 ): Problem<"SPENDING_LIMIT_EXCEEDED"> {
-  const message =
-    `This costs ${cost}, but the API key has ${remaining} left ` +
-    `of ${amount} a ${period} (minor units).`;
+  const detail = `This costs ${cost}, but the key has ${remaining} left of ${amount} a ${period}.`;
+  const message = `At most ${remaining} may be spent.`;
   return SPENDING_LIMIT_EXCEEDED({
-    ...fromFindings(
-      [finding(field, "spending_limit_exceeded", message)],
-      "Do not split the purchase. An administrator must raise the key's 'spending_limit', " +
-        "or you must be told to buy less or wait.",
-    ),
+    detail,
+    errors: [{ field, code: "over_budget", message }],
+    advice: "An administrator must raise the key's 'spending_limit'.",
     members: { remaining, resets_at },
   });
 }

@@ -9,7 +9,7 @@ export const MAX_LIVE_KEYS = 100;
 export const accountId = id("acct", "The account's id, from createAccount or listAccounts");
 export const keyId = id("key", "The API key's id, not its secret, from listApiKeys");
 
-const RateLimit = fields({
+export const RateLimit = fields({
   limit: integer("Requests in a burst", { min: 1, max: MAX_LIMIT, example: 60 }),
   window_seconds: integer("Seconds over which they refill", {
     min: 1,
@@ -73,5 +73,3 @@ export const Budget = z.object({
   resets_at: timestamp("When the next period starts"),
 });
 export type Budget = z.output<typeof Budget>;
-
-export const RateLimitInForce = RateLimit.describe("The rate limit that applies to this key.");

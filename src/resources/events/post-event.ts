@@ -1,12 +1,10 @@
 import { Webhook } from "standardwebhooks";
 import type { Event, WebhookFailure } from "./schemas.ts";
 
-const TIMEOUT_MS = 10_000;
-
 /** Posts one event, freshly signed. Returns why it was not delivered, if it was not. */
 export async function postEvent(
   event: Event,
-  { url, secret }: { url: string; secret: string },
+  { url, secret, timeoutMs }: { url: string; secret: string; timeoutMs: number },
 ): Promise<WebhookFailure | undefined> {
   const body = JSON.stringify(event);
   const now = new Date();
@@ -17,7 +15,10 @@ export async function postEvent(
     "webhook-signature": new Webhook(secret).sign(event.id, now, body),
   };
   const failed = { event_id: event.id, at: now.toISOString() };
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  // Not AbortSignal.timeout(): its timer would keep the object awake, and billed, to the end.
+  const deadline = new AbortController();
+  const { signal } = deadline;
+  const timer = setTimeout(() => deadline.abort(), timeoutMs);
   try {
     // Following a redirect would hand customers' details to a host that nobody configured.
     const response = await fetch(url, {
@@ -34,5 +35,7 @@ export async function postEvent(
       : { ...failed, reason: status < 400 ? "redirect" : "error_status", status };
   } catch {
     return { ...failed, reason: signal.aborted ? "timeout" : "unreachable", status: null };
+  } finally {
+    clearTimeout(timer);
   }
 }

@@ -54,12 +54,16 @@ export class WebhookSender extends DurableObject<Env> {
   /** Returns how long to wait before going on, or nothing when all is delivered. */
   async #deliver(): Promise<number | undefined> {
     const runtime = runtimeOf(this.env);
-    const { WEBHOOK_URL: url, WEBHOOK_SECRET: secret } = runtime.settings;
+    const {
+      WEBHOOK_URL: url,
+      WEBHOOK_SECRET: secret,
+      WEBHOOK_TIMEOUT_MS: timeoutMs,
+    } = runtime.settings;
     if (!url || !secret) return undefined;
 
     let [next] = await advance(runtime, {});
     for (let sent = 0; next && sent < EVENTS_PER_ALARM; sent++) {
-      const failure = await postEvent(next.event, { url, secret });
+      const failure = await postEvent(next.event, { url, secret, timeoutMs });
       [next] = await advance(runtime, { seq: next.seq, failure });
       if (failure) writeLog({ job: "webhook", cause: JSON.stringify(failure) });
       if (next?.failures) return Math.min(1000 * 2 ** (next.failures - 1), MAX_BACKOFF_MS);

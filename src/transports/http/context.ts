@@ -52,5 +52,6 @@ export function refuse(c: HttpContext, thrown: unknown): Response {
 
 export const credentialsOf = (c: HttpContext): Credentials => ({
   authorization: c.req.header("Authorization"),
-  address: c.req.header("CF-Connecting-IP") ?? "unknown",
+  // One IPv6 subscriber holds every address that shares the first four groups.
+  address: (c.req.header("CF-Connecting-IP") ?? "").split(":", 4).join(":"),
 });

@@ -20,16 +20,14 @@ export function mcpServer(api: Api, admission: Promise<Grant>, context: RequestC
   );
 
   server.setRequestHandler("tools/list", async () => {
+    context.log.operation = "tools/list";
     const caller = await admission;
     return { tools: operations.filter(({ scope }) => holdsScope(caller, scope)).map(toolOf) };
   });
 
   server.setRequestHandler("tools/call", async ({ params }) => {
     const operation = operations.find(({ id }) => id === params.name);
-    if (!operation) {
-      const advice = "There is no tool of that name. Choose one from tools/list.";
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, advice);
-    }
+    if (!operation) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Unknown tool");
     const fields = params.arguments ?? {};
     const incoming = { operation, admission, pathFields: fields, read: () => ({ fields }) };
     const answer = await perform(incoming, context, api.intercept);
