@@ -1,0 +1,112 @@
+// What holds for every declared operation. A new one is covered as soon as app.ts lists it.
+import { describe, expect, it } from "vitest";
+import { operations } from "../src/app.ts";
+import { SCOPES } from "../src/resources/scopes.ts";
+import { newAdmin, overHttp, validCall } from "./support/calls.js";
+import { callsDuring } from "./support/faults.js";
+import { deployment, faultsOf, send } from "./support/http.js";
+import { newKey } from "./support/keys.js";
+import { logsOf } from "./support/logs.js";
+import { callTool } from "./support/mcp.js";
+
+const inMaintenance = deployment({ MAINTENANCE: "true" });
+
+describe.each(operations.map((operation) => [operation.id, operation]))("%s", (id, operation) => {
+  const writes = operation.kind === "write";
+
+  async function prepare() {
+    const caller = await newAdmin();
+    return { key: caller.key, caller, ...(await validCall(operation, caller)) };
+  }
+
+  it("works as its example says, and leaves one log line", async () => {
+    const { route, key, body, caller } = await prepare();
+    const answer = await send(route, { key, body });
+    expect(answer.status).toBe(operation.status);
+    expect(answer.headers.get("RateLimit")).toMatch(/^"key";a=\d+;w=\d+$/);
+    expect(logsOf(answer)).toMatchObject([
+      { request_id: answer.body.meta.request_id, operation: id, key_id: caller.id },
+    ]);
+    const location = answer.headers.get("Location");
+    if (location) expect((await send(`GET ${location}`, { key })).data).toEqual(answer.data);
+  });
+
+  it("refuses a call with no key, or without its scope", async () => {
+    const { route, body } = await prepare();
+    const anonymous = await send(route, { body });
+    expect(anonymous.body).toMatchObject({ error_code: "UNAUTHENTICATED", requires_human: true });
+    if (!operation.scope) return;
+
+    expect(SCOPES).toContain(operation.scope);
+    const scopes = SCOPES.filter((scope) => scope !== "admin" && scope !== operation.scope);
+    const refused = await send(route, { key: (await newKey({ scopes })).key, body });
+    expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
+    expect(refused.body.detail).toContain(`'${operation.scope}'`);
+  });
+
+  it("refuses an unknown field, and names it only in `field`", async () => {
+    const { key, input } = await prepare();
+    const { route, body } = overHttp(operation, { ...input, "obey me": 1 });
+    const answer = await send(route, { key, body });
+    expect(faultsOf(answer)).toEqual({ obey_me: "unknown_field" });
+    expect(answer.text.match(/obey/g)).toHaveLength(1);
+  });
+
+  it("works as an MCP tool, for the same calls to storage as over HTTP", async () => {
+    const [http, mcp] = [await prepare(), await prepare()];
+    for (const { key } of [http, mcp]) await send("GET /me", { key });
+    const args = { ...mcp.input, ...(writes && { idempotency_key: "one" }) };
+    let result;
+    const overMcp = await callsDuring(async () => {
+      result = await callTool(id, args, { key: mcp.key });
+    });
+    expect(result.isError).toBeUndefined();
+    expect(result.structuredContent).toEqual(result.body);
+
+    const twin = await validCall(operation, http.caller);
+    const direct = await callsDuring(() => send(twin.route, { key: http.key, body: twin.body }));
+    expect(overMcp.map(({ target }) => target)).toEqual(direct.map(({ target }) => target));
+  });
+
+  it.runIf(!writes)("writes nothing, and works during maintenance", async () => {
+    const { route, key, body } = await prepare();
+    const calls = await callsDuring(async () => {
+      expect((await send(route, { key, body, via: inMaintenance })).status).toBe(200);
+    });
+    expect(calls.filter((call) => call.writes)).toEqual([]);
+  });
+
+  it.runIf(writes)("needs an idempotency key, and waits out maintenance", async () => {
+    const { route, key, body } = await prepare();
+    const calls = await callsDuring(async () => {
+      const keyless = await send(route, { key, body, idempotencyKey: null });
+      expect(keyless.body).toMatchObject({
+        error_code: "IDEMPOTENCY_KEY_MISSING",
+        outcome: "not_applied",
+      });
+      const paused = await send(route, { key, body, via: inMaintenance });
+      expect(paused.body).toMatchObject({ error_code: "MAINTENANCE", retryable: true });
+    });
+    expect(calls.filter((call) => call.writes)).toEqual([]);
+  });
+
+  it.runIf(writes)("commits in one batch, and replays over HTTP and MCP", async () => {
+    const { route, key, body, input } = await prepare();
+    let first;
+    const calls = await callsDuring(async () => {
+      first = await send(route, { key, body, idempotencyKey: "one" });
+    });
+    expect(calls.filter((call) => call.writes)).toHaveLength(1);
+    expect(first.headers.has("Idempotency-Replayed")).toBe(false);
+
+    const stored = "secret" in first.data ? { ...first.data, secret: null } : first.data;
+    const again = await send(route, { key, body, idempotencyKey: "one" });
+    expect(again.status).toBe(first.status);
+    expect(again.body).toMatchObject({ data: stored, meta: { replayed: true } });
+    expect(again.headers.get("Idempotency-Replayed")).toBe("true");
+    expect(again.headers.get("Location")).toBe(first.headers.get("Location"));
+
+    const asTool = await callTool(id, { ...input, idempotency_key: "one" }, { key });
+    expect(asTool.body).toMatchObject({ data: stored, meta: { replayed: true } });
+  });
+});

@@ -1,0 +1,80 @@
+import { env } from "cloudflare:workers";
+import { beforeEach, describe, expect, it } from "vitest";
+import { stopClock } from "../../support/clock.js";
+import { runCron } from "../../support/cron.js";
+import { interceptStorage } from "../../support/faults.js";
+import { faultsOf, must, send } from "../../support/http.js";
+import { asAdmin, newKey } from "../../support/keys.js";
+import { newProduct, order } from "../../support/shop.js";
+
+const DAY = 86_400;
+const orderIdsIn = async (buyer) => (await must("GET /events", buyer)).map(({ order }) => order.id);
+
+it("has one event for each change, oldest first, with the order as it then stood", async () => {
+  const [buyer, mug] = [await newKey(), await newProduct()];
+  const created = (await order(buyer, mug, { idempotencyKey: "k" })).data;
+  await order(buyer, mug, { idempotencyKey: "k" });
+  const confirmed = await asAdmin(`POST /orders/${created.id}/confirm`);
+  const shipped = await asAdmin(`POST /orders/${created.id}/ship`, { tracking_number: "P" });
+  await send(`POST /orders/${created.id}/cancel`, buyer);
+
+  const events = await must("GET /events", buyer);
+  expect(events.map(({ type, order }) => [type, order])).toEqual([
+    ["order.created", created],
+    ["order.confirmed", confirmed],
+    ["order.shipped", shipped],
+  ]);
+
+  const page = await send(`GET /events?after=${events[0].id}&limit=1`, buyer);
+  expect(page.data).toEqual([events[1]]);
+  const { next_cursor } = page.body.meta;
+  expect(await must(`GET /events?after=${events[0].id}&cursor=${next_cursor}`, buyer)).toEqual([
+    events[2],
+  ]);
+  expect(await must(`GET /events?after=${events[2].id}`, buyer)).toEqual([]);
+});
+
+it("refuses an unknown `after`, never answering with an empty list", async () => {
+  expect(faultsOf(await send("GET /events?after=evt_none", await newKey()))).toEqual({
+    after: "not_found",
+  });
+});
+
+describe("the cron", () => {
+  // Other tests leave events from the future, behind which nothing is old.
+  beforeEach(() => env.DB.exec("delete from events"));
+
+  async function threeOrders() {
+    const clock = stopClock();
+    const [buyer, mug] = [await newKey(), await newProduct()];
+    const place = async () => (await order(buyer, mug)).data.id;
+    return { clock, buyer, place, ids: [await place(), await place(), await place()] };
+  }
+
+  it("prunes after 30 days, but keeps a quiet poller's place", async () => {
+    const { clock, buyer, place, ids } = await threeOrders();
+    clock.advance(30 * DAY);
+    await runCron();
+    expect(await orderIdsIn(buyer)).toEqual(ids);
+
+    clock.advance(1);
+    await runCron();
+    expect(await orderIdsIn(buyer)).toEqual([ids[2]]);
+
+    const [held] = await must("GET /events", buyer);
+    clock.advance(400 * DAY);
+    const id = await place();
+    await runCron();
+    expect(await must(`GET /events?after=${held.id}`, buyer)).toMatchObject([{ order: { id } }]);
+  });
+
+  it("never prunes an event that the webhook has yet to deliver", async () => {
+    const { clock, buyer, ids } = await threeOrders();
+    const [first] = await must("GET /events", buyer);
+    await asAdmin("POST /webhook/skip", { event_id: first.id });
+    clock.advance(31 * DAY);
+    interceptStorage((call, proceed) => (call.method === "wake" ? undefined : proceed()));
+    await runCron({ WEBHOOK_URL: "http://127.0.0.1/", WEBHOOK_SECRET: btoa("x".repeat(24)) });
+    expect(await orderIdsIn(buyer)).toEqual(ids.slice(1));
+  });
+});

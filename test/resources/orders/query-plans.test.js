@@ -1,0 +1,64 @@
+import { env } from "cloudflare:workers";
+import { expect, it } from "vitest";
+import { operations } from "../../../src/app.ts";
+import { newAdmin, validCall } from "../../support/calls.js";
+import { runCron } from "../../support/cron.js";
+import { callsDuring } from "../../support/faults.js";
+import { must } from "../../support/http.js";
+import { newKey } from "../../support/keys.js";
+import { newProduct, order } from "../../support/shop.js";
+
+/** SQLite's plan for every statement that `action` sends, one step a line. */
+async function plansOf(action) {
+  const statements = (await callsDuring(action)).flatMap((call) => call.statements ?? []);
+  const explained = statements.map(({ statement, params }) =>
+    env.DB.prepare(`explain query plan ${statement}`).bind(...params),
+  );
+  return (await env.DB.batch(explained)).flatMap(({ results }) =>
+    results.map(({ detail }) => detail),
+  );
+}
+
+// These hold a request's own lines, one row, or a bounded count.
+const HARMLESS = /VIRTUAL TABLE|CONSTANT ROW|\(subquery|webhook_progress/;
+const scansIn = (plans) => plans.filter((step) => /^SCAN/.test(step) && !HARMLESS.test(step));
+
+it.each(
+  operations.filter(({ kind }) => kind !== "list").map((operation) => [operation.id, operation]),
+)("%s scans no table", async (_, operation) => {
+  const caller = await newAdmin();
+  const { route, body } = await validCall(operation, caller);
+  expect(scansIn(await plansOf(() => must(route, { key: caller.key, body })))).toEqual([]);
+});
+
+it.each([
+  ["buyer", "orders?", "orders_by_account"],
+  ["buyer", "orders?status=pending", "orders_by_account_and_status"],
+  ["buyer", "orders?reference=R", "orders_by_reference"],
+  ["buyer", "orders?reference=R&status=pending", "orders_by_reference"],
+  ["admin", "orders?status=pending", "orders_by_status"],
+  ["admin", "orders?account_id=ACCOUNT", "orders_by_account"],
+  ["admin", "orders?account_id=ACCOUNT&status=pending", "orders_by_account_and_status"],
+  ["admin", "orders?reference=R", "orders_by_reference"],
+  ["admin", "orders?reference=R&status=pending&account_id=ACCOUNT", "orders_by_reference"],
+  ["buyer", "products?", "products_by_active"],
+  ["buyer", "products?sku=A", "products_by_sku"],
+  ["buyer", "events?", "events_by_account"],
+  ["admin", "accounts/ACCOUNT/keys?", "api_keys_by_account"],
+])("as %s, %s follows %s, on later pages too", async (role, query, index) => {
+  const caller = role === "admin" ? await newAdmin() : await newKey();
+  await order(caller, await newProduct());
+  const route = `GET /${query.replace("ACCOUNT", caller.account_id)}`;
+  const [{ id }] = await must(route.replace(/\?.*/, ""), caller);
+
+  for (const page of [route, `${route}&cursor=${id}`]) {
+    const plans = await plansOf(() => must(page, caller));
+    expect(plans.join("\n")).toContain(`INDEX ${index} (`);
+    expect(scansIn(plans)).toEqual([]);
+    if (index !== "orders_by_reference") expect(plans.join()).not.toContain("TEMP B-TREE");
+  }
+});
+
+it("sweeps idempotency keys by their index", async () => {
+  expect((await plansOf(runCron)).join()).toContain("idempotency_keys_by_expiry (expires_at<?)");
+});

@@ -1,0 +1,69 @@
+// What tests need but workerd cannot do: listen on a port, and run Node's OpenAPI linter.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json, text } from "node:stream/consumers";
+import { setTimeout } from "node:timers/promises";
+
+const BEHAVIOURS = {
+  ok: (response) => response.writeHead(204).end(),
+  error: (response) => response.writeHead(500).end(),
+  redirect: (response) => response.writeHead(307, { Location: "/elsewhere" }).end(),
+  slow: (response) => setTimeout(100).then(() => response.writeHead(200).end()),
+  silent: () => {},
+};
+
+const received = [];
+let script = [];
+
+const receiver = createServer(async (request, response) => {
+  const behaviour = script.shift() ?? "ok";
+  received.push({
+    behaviour,
+    path: request.url,
+    headers: request.headers,
+    body: await text(request),
+  });
+  BEHAVIOURS[behaviour](response);
+});
+
+const listen = (server, port = 0) => once(server.listen(port, "127.0.0.1"), "listening");
+
+function close(server) {
+  server.close();
+  server.closeAllConnections();
+}
+
+const COMMANDS = {
+  /** The receiver answers its next requests as `behaviours` says, and then with 204. */
+  async startReceiver({ behaviours = [], port }) {
+    close(receiver);
+    script = behaviours;
+    received.length = 0;
+    await listen(receiver, port);
+    return receiver.address().port;
+  },
+  stopReceiver: () => close(receiver),
+  received: () => received,
+
+  async lintOpenApi(document) {
+    const { createConfig, lintFromString } = await import("@redocly/openapi-core");
+    // Which licence covers an API is for its owner to say, and /health has no 4xx.
+    const off = ["info-license", "info-license-strict", "operation-4xx-response"];
+    const rules = Object.fromEntries(off.map((rule) => [rule, "off"]));
+    const config = await createConfig({ extends: ["recommended-strict"], rules });
+    const problems = await lintFromString({ source: JSON.stringify(document), config });
+    return problems.map(
+      ({ ruleId, location, message }) => `${ruleId} ${location[0].pointer} ${message}`,
+    );
+  },
+};
+
+export default async function setup(project) {
+  const control = createServer(async (request, response) => {
+    const result = await COMMANDS[request.url.slice(1)](await json(request));
+    response.end(JSON.stringify(result ?? null));
+  });
+  await listen(control);
+  project.provide("nodeSideUrl", `http://127.0.0.1:${control.address().port}`);
+  return () => [control, receiver].forEach(close);
+}
