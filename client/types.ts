@@ -34,6 +34,6 @@ export interface CallOptions {
 
 /** The input can be left out where none of its fields is required. */
 export type Arguments<R extends Route, Options> =
-  Partial<Input<R>> extends Input<R>
+  Record<never, never> extends Input<R>
     ? [input?: Input<R>, options?: Options]
     : [input: Input<R>, options?: Options];
