@@ -12,7 +12,7 @@ export function readOptions<const Options extends ParseArgsOptionsConfig>(
   options: Options,
 ) {
   // npm keeps what comes before "--", so `npm run deploy --env=staging` would deploy production.
-  for (const name of Object.keys(options)) {
+  for (const name of [...Object.keys(options), "dry-run"]) {
     if (process.env[`npm_config_${name.replaceAll("-", "_")}`]) {
       fail(`npm kept --${name} for itself. Put "--" before the options.\nUsage: ${usage}`);
     }

@@ -27,10 +27,13 @@ const isLockCurrent = ["dependencies", "devDependencies"].every((kind) =>
   isDeepStrictEqual(readJson("package.json")[kind], locked?.[kind]),
 );
 
-const isLockInstalled = Object.entries(lockedPackages).every(
-  ([path, entry]) =>
-    !isNeededHere(entry) || readJson(`${path}/package.json`)?.version === entry.version,
-);
+// npm writes its own copy of the lock last, so an install that was cut short has none.
+const isLockInstalled =
+  existsSync("node_modules/.package-lock.json") &&
+  Object.entries(lockedPackages).every(
+    ([path, entry]) =>
+      !isNeededHere(entry) || readJson(`${path}/package.json`)?.version === entry.version,
+  );
 
 /**
  * Native binaries are optional packages, which npm skips in silence under too old a Node.
@@ -64,10 +67,13 @@ function npmInstall(node, args, failure) {
   run(node, [npm, "install", "--no-audit", "--no-fund", ...args], failure);
 }
 
+/** @param {string} program */
+const runs = (program) => spawnSync(program, ["--version"]).status === 0;
+
 const findOwnNode = () =>
   ["bin/node", "node.exe", "node_modules/node/bin/node.exe", "node_modules/node/bin/node"]
     .map((path) => join(NODE_FOLDER, path))
-    .find((path) => existsSync(path));
+    .find(runs);
 
 function installOwnNode() {
   console.error(
@@ -76,7 +82,7 @@ function installOwnNode() {
   );
   const failure = `Could not install Node ${NODE_MAJOR}. Try again, or install it yourself.`;
   rmSync(NODE_FOLDER, { recursive: true, force: true });
-  if (spawnSync("micromamba", ["--version"]).status === 0) {
+  if (runs("micromamba")) {
     const source = ["--override-channels", "--channel", "conda-forge", `nodejs=${NODE_MAJOR}`];
     run("micromamba", ["create", "--yes", "--quiet", "--prefix", NODE_FOLDER, ...source], failure);
   } else {
@@ -98,7 +104,7 @@ if (!isLockCurrent || !isLockInstalled) {
   npmInstall(node, ["--include=dev", "--include=optional", ...lockOptions], failure);
 }
 
-if (node === findOwnNode() && !existsSync(NODE_LINK)) {
+if (node.startsWith(NODE_FOLDER) && !existsSync(NODE_LINK)) {
   rmSync(NODE_LINK, { force: true });
   // On Windows, a symbolic link needs an administrator.
   (isWindows ? linkSync : symlinkSync)(node, NODE_LINK);

@@ -22,11 +22,14 @@ export function wrangler(args: string[], failure: string, options: SpawnSyncOpti
   return status === 0 ? output : fail(`${output}${failure}`);
 }
 
+/** An empty name means the top level of wrangler.toml. With no name at all, wrangler warns. */
+export const envOption = (env: string | undefined): string => `--env=${env ?? ""}`;
+
 /** wrangler.toml as an environment sees it. */
 export function readConfig(env: string | undefined) {
   try {
     const { vars, d1_databases } = unstable_readConfig({ env });
-    const database = d1_databases.find(({ binding }: { binding: string }) => binding === "DB");
+    const database = d1_databases.find(({ binding }) => binding === "DB");
     return { vars, database: database ?? fail("wrangler.toml binds no database as DB.") };
   } catch (error) {
     fail((error as Error).message);

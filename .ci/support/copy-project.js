@@ -1,0 +1,16 @@
+import { cpSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, temporaryFolder } from "./processes.js";
+
+const WORKER = [
+  ...["package.json", "package-lock.json", "tsconfig.json", "wrangler.toml"],
+  ...["src", "migrations", "public", "scripts"],
+];
+
+/** A copy of the Worker that a test may change. Unless told not to, it borrows node_modules. */
+export function copyProject({ installed = true } = {}) {
+  const project = join(temporaryFolder(), "a project");
+  for (const path of WORKER) cpSync(join(ROOT, path), join(project, path), { recursive: true });
+  if (installed) symlinkSync(join(ROOT, "node_modules"), join(project, "node_modules"));
+  return project;
+}

@@ -1,0 +1,57 @@
+// Writes a new project: this package's files, less its own tooling, under the project's name.
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { manifestOf, template, toJson } from "./manifest.js";
+
+const PACKAGE = join(import.meta.dirname, "..");
+
+/** A line of the docs that names something which a new project lacks. */
+const ABOUT_TOOLING =
+  /\bbench\/|\bcreate\/|\.ci\/|performance\.md|CHANGELOG|run (bench|test:e2e|create:)|create.edge-orders/;
+
+/**
+ * @param {string} folder
+ * @param {string} name
+ */
+export function writeProject(folder, name) {
+  /** @type {(from: string, to?: string) => void} */
+  const copy = (from, to = from) =>
+    cpSync(join(PACKAGE, from), join(folder, to), {
+      recursive: true,
+      force: false,
+      filter: (path) => basename(path) !== "performance.md",
+    });
+  /** @type {(path: string, change: (text: string) => string) => void} */
+  const edit = (path, change) =>
+    writeFileSync(join(folder, path), change(readFileSync(join(folder, path), "utf8")));
+  /** @param {string} text */
+  const rename = (text) => text.replaceAll("edge-orders", name);
+
+  for (const path of template.files) {
+    if (!["create", ".gitignore"].includes(path)) copy(path);
+  }
+  // npm renames .gitignore when it unpacks a package.
+  copy(existsSync(join(PACKAGE, ".gitignore")) ? ".gitignore" : ".npmignore", ".gitignore");
+  copy("create/template", ".");
+  writeFileSync(join(folder, "package.json"), toJson(manifestOf(name)));
+
+  for (const path of ["wrangler.toml", "package-lock.json", "README.md"]) edit(path, rename);
+  edit("src/app.ts", (text) => rename(text).replace('"Edge Orders"', `"${titleOf(name)}"`));
+  const pages = readdirSync(join(folder, "docs")).filter((page) => page.endsWith(".md"));
+  for (const path of ["AGENTS.md", ...pages.map((page) => `docs/${page}`)]) {
+    edit(path, (text) => rename(withoutTooling(text)));
+  }
+}
+
+/** @param {string} name */
+const titleOf = (name) =>
+  name.replace(/-+/g, " ").replace(/\bapi\b|\b[a-z]/g, (letters) => letters.toUpperCase());
+
+/** @param {string} page */
+const withoutTooling = (page) =>
+  page
+    .split("\n")
+    .filter((line) => !ABOUT_TOOLING.test(line))
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .replace(/\n+$/, "\n");
