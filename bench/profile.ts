@@ -35,10 +35,7 @@ export async function profile(build: Build, name: string, via: Interface): Promi
   console.log(`\nChrome's DevTools can open ${FILE}`);
 }
 
-export async function record(
-  inspector: URL,
-  work: () => Promise<unknown>,
-): Promise<Profiler.Profile> {
+async function record(inspector: URL, work: () => Promise<unknown>): Promise<Profiler.Profile> {
   const socket = new WebSocket(inspector.href);
   await once(socket as never, "open");
   let lastId = 0;
@@ -62,7 +59,7 @@ export async function record(
   return profile;
 }
 
-export function printSelfTimes({ nodes }: Profiler.Profile, map: SourceMap): void {
+function printSelfTimes({ nodes }: Profiler.Profile, map: SourceMap): void {
   const frames = nodes
     .filter(({ callFrame }) => !["(program)", "(idle)"].includes(callFrame.functionName))
     .map(({ hitCount = 0, callFrame: { url, functionName, lineNumber, columnNumber } }) => {
@@ -75,7 +72,8 @@ export function printSelfTimes({ nodes }: Profiler.Profile, map: SourceMap): voi
       const [, dependency, own] =
         /node_modules\/(?!.*node_modules)(.*)|(?<!node_modules.*)(src\/.*)/.exec(originalSource) ??
         [];
-      const file = dependency ?? own ?? originalSource;
+      // Drizzle's own source maps point at a src/ outside its package.
+      const file = dependency?.replace(/^src/, "drizzle-orm") ?? own ?? originalSource;
       return {
         hitCount,
         owner: String(file.match(/^(@[^/]+\/)?[^/]*/)?.[0]),

@@ -41,9 +41,11 @@ export function verdict(figure: number, { target, aim }: { target: number; aim: 
 
 export type Row = (string | number)[];
 
-export function printTable(title: string, head: string[], rows: Row[]): void {
-  const lines = [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`);
-  console.log(`\n### ${title}\n\n${lines.join("\n")}`);
+export const printRow = (cells: Row): void => console.log(`| ${cells.join(" | ")} |`);
+
+export function printTable(title: string, head: string[], rows: Row[] = []): void {
+  console.log(`\n### ${title}\n`);
+  for (const row of [head, head.map(() => "---"), ...rows]) printRow(row);
 }
 
 export function oneOf<Name extends string>(names: readonly Name[], given: string): Name {

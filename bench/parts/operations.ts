@@ -2,7 +2,7 @@
 import type { Build } from "../build.ts";
 import { INTERFACES, type Interface } from "../calls.ts";
 import { type Case, cases, fillPages } from "../cases.ts";
-import { interleave, median, printTable, type Row, ratios, spread, verdict } from "../report.ts";
+import { interleave, median, printRow, printTable, ratios, spread, verdict } from "../report.ts";
 import { call, listTools, times } from "../shop.ts";
 import { startStage } from "../stage.ts";
 
@@ -28,11 +28,16 @@ export async function operations(build: Build): Promise<void> {
       return totalMs / eachMs.length;
     });
 
-  const rows: Row[] = [];
+  printTable("Operations, in ms a call", [
+    "case",
+    ...INTERFACES,
+    ...MCP.map((via) => `${via} ÷ HTTP`),
+    `target ${BARS.target} (aim ${BARS.aim})`,
+  ]);
   for (const [name, prepare] of Object.entries(cases)) {
     const ms = await time(prepare, INTERFACES);
     const overHttp = MCP.map((via) => ratios(ms[via], ms.HTTP));
-    rows.push([
+    printRow([
       name,
       ...INTERFACES.map((via) => median(ms[via]).toFixed(2)),
       ...overHttp.map((samples) => spread(samples)),
@@ -40,7 +45,7 @@ export async function operations(build: Build): Promise<void> {
     ]);
   }
   const listing = await time(async (_, count) => times(count, () => listTools), MCP);
-  rows.push([
+  printRow([
     "tools/list",
     "",
     ...MCP.map((via) => median(listing[via]).toFixed(2)),
@@ -49,15 +54,4 @@ export async function operations(build: Build): Promise<void> {
     "",
     "",
   ]);
-
-  printTable(
-    "Operations, in ms a call",
-    [
-      "case",
-      ...INTERFACES,
-      ...MCP.map((via) => `${via} ÷ HTTP`),
-      `target ${BARS.target} (aim ${BARS.aim})`,
-    ],
-    rows,
-  );
 }

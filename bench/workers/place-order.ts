@@ -1,5 +1,6 @@
 // The references' business work: the same rows as createOrder writes, in one batch of raw SQL.
 // A broken rule trips a constraint and so undoes the batch, which costs a good order nothing.
+// Here and in usual-stack.ts, `= +?` keeps SQLite from planning a statement again for each value.
 import { newId } from "../../src/core/ids.ts";
 
 interface Line {
@@ -25,7 +26,7 @@ const INSERT_ORDER = `insert into orders (id, account_id, api_key_id, status, it
     currency, customer, reference, created_at, updated_at)
   select ?1, ?2, ?3, 'pending', iif(found = json_array_length(?4), items, null), units,
     iif(total > ?8 or total > ?9 - (select coalesce(sum(amount), 0) from daily_spend
-      where api_key_id = ?3 and day >= ?10), null, total), 'USD', ?5, ?6, ?7, ?7
+      where api_key_id = +?3 and day >= ?10), null, total), 'USD', ?5, ?6, ?7, ?7
   from (select count(*) found, sum(value ->> 1) units, sum(price * (value ->> 1)) total,
       json_group_array(json_object('product_id', p.id, 'sku', sku, 'name', name,
         'quantity', value ->> 1, 'unit_price', price)) items
@@ -35,7 +36,7 @@ const TAKE_STOCK = `update products set stock = stock - (value ->> 1), updated_a
   from json_each(?1) where products.id = value ->> 0`;
 
 const CHARGE = `insert into daily_spend (api_key_id, day, amount)
-  select api_key_id, date(created_at), total from orders where id = ?
+  select api_key_id, date(created_at), total from orders where id = +?
   on conflict do update set amount = amount + excluded.amount`;
 
 const RECORD_EVENT = `insert into events (id, account_id, type, "order", created_at)
@@ -44,7 +45,7 @@ const RECORD_EVENT = `insert into events (id, account_id, type, "order", created
     'quantity', quantity, 'items', json(items), 'total', total, 'currency', currency,
     'customer', json(customer), 'reference', reference, 'tracking_number', tracking_number,
     'created_at', created_at, 'updated_at', updated_at), created_at
-  from orders where id = ?1 returning "order"`;
+  from orders where id = +?1 returning "order"`;
 
 /** Gives the order as JSON text, or throws. */
 export async function placeOrder(

@@ -41,7 +41,7 @@ const logged: MiddlewareHandler<App> = async (c, next) => {
 
 const FIND_KEY = `select k.id, account_id, scopes, rate_limit, spending_limit
   from api_keys k join accounts a on a.id = account_id
-  where secret_hash = ? and revoked_at is null and closed_at is null and coalesce(expires_at > ?, true)`;
+  where secret_hash = +? and revoked_at is null and closed_at is null and coalesce(expires_at > ?, true)`;
 
 const authenticated: MiddlewareHandler<App> = async (c, next) => {
   const secret = c.req.header("Authorization")?.replace(/^Bearer /, "") ?? "";
@@ -68,7 +68,7 @@ const rateLimited: MiddlewareHandler<App> = async (c, next) => {
   c.res.headers.set("RateLimit", `"key";a=${left}`);
 };
 
-const THIS_KEY = "account_id = ?1 and route = 'POST /orders' and key = ?2";
+const THIS_KEY = "account_id = +?1 and route = 'POST /orders' and key = +?2";
 const READ = `select fingerprint, status, data from idempotency_keys where ${THIS_KEY}`;
 const LOCK = `insert or ignore into idempotency_keys
   (account_id, route, key, api_key_id, fingerprint, request_id, status, data, expires_at)
