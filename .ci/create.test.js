@@ -20,7 +20,10 @@ describe("a project from the tarball", async () => {
     const listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"];
     const tooling = /^(bench\/|create\/|\.ci\/|CHANGELOG\.md|docs\/performance\.md|$)/;
     const expected = (await mustRun(listing)).stdout.split("\n").filter((f) => !tooling.test(f));
-    assert.deepEqual(files.toSorted(), [...expected, ".github/workflows/ci.yml"].toSorted());
+    assert.deepEqual(
+      new Set(files),
+      new Set([...expected, "README.md", ".github/workflows/ci.yml"]),
+    );
     assert.equal(read(".gitignore"), read(".gitignore", ROOT));
   });
 
@@ -113,7 +116,7 @@ describe("create-edge-orders", () => {
 
   /** util-linux's `script` gives the scaffolder a terminal. */
   function startInTerminal(cwd) {
-    const command = `stty cols 100; exec node "${CREATE[1]}"`;
+    const command = `stty cols 100 rows 40; exec node "${CREATE[1]}"`;
     return start(["script", "-qec", command, "/dev/null"], { cwd, stdin: "pipe" });
   }
 
