@@ -25,6 +25,12 @@ fetch("/openapi.json").then((response) => response.json()).then((spec) => {
   });
 });`;
 
+// There is one server, and the same headers under every status would bury the examples.
+const STYLE = `
+.swagger-ui .schemes-server-container, .swagger-ui .headers-wrapper { display: none !important }
+.swagger-ui .info { margin: 32px 0 0 }
+.swagger-ui .scheme-container { padding: 0 0 16px; box-shadow: none }`;
+
 // The page handles API keys, so the browser is told to load from, and send to, no other host.
 const POLICY = [
   "default-src 'self'",
@@ -46,7 +52,7 @@ export const docsPage: Page = {
         html`<div id="reference"></div>
 <script src="/assets/swagger-ui-bundle.js"></script>
 <script>${raw(START)}</script>`,
-        html`<link rel="stylesheet" href="/assets/swagger-ui.css">`,
+        html`<link rel="stylesheet" href="/assets/swagger-ui.css"><style>${raw(STYLE)}</style>`,
       ),
   },
 };

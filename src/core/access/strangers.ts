@@ -5,6 +5,8 @@ import { type Bucket, EMPTY_BUCKET, take, usedAt } from "./bucket.ts";
 import { rateLimitExceeded, unknownKey } from "./problems.ts";
 
 const POLICY = { name: "address", limit: 20, window_seconds: 60 };
+/** Others may share the address, so no burst shuts it out for more than a few minutes. */
+const MOST_OWED = 5 * POLICY.limit;
 
 const buckets = new QuickLRU<string, Bucket>({ maxSize: 5000 });
 
@@ -21,6 +23,7 @@ export function addressRefusal(address: string): Problem | undefined {
 export function countUnknownKey(address: string): Problem {
   const refusal = addressRefusal(address);
   const at = Date.now();
-  buckets.set(address, { used: usedAt(buckets.get(address) ?? EMPTY_BUCKET, POLICY, at) + 1, at });
+  const used = usedAt(buckets.get(address) ?? EMPTY_BUCKET, POLICY, at) + 1;
+  buckets.set(address, { used: Math.min(used, MOST_OWED), at });
   return refusal ?? unknownKey;
 }

@@ -1,4 +1,4 @@
-import { and, asc, desc, eq, gt, lt, type SQL, sql } from "drizzle-orm";
+import { and, asc, desc, eq, gt, lt, type SQL } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
 import { integer } from "../input/fields.ts";
@@ -99,7 +99,8 @@ function pageOf(plan: ListPlan<unknown, string>, v: Placeholders<PageValues>): R
     .from(table)
     .where(and(visible, ...filters, startSeq && beyond(table.seq, startSeq)))
     .orderBy(order(table.seq))
-    .limit(sql.placeholder("pageLimit"));
+    // Drizzle takes any SQL here, though its types do not say so.
+    .limit(v.pageLimit as never);
   const cursorGuard =
     v.pageCursor && mustExist(table, and(eq(table.id, v.pageCursor), visible), unknownCursor);
   return { guards: [...guards, cursorGuard], result: page };

@@ -16,7 +16,8 @@ const dialect = new SQLiteAsyncDialect();
 
 export const compile = (statement: SQLWrapper): Query => dialect.sqlToQuery(statement.getSQL());
 
-export const placeholder = <Value>(name: string): SQL<Value> => sql`${sql.placeholder(name)}`;
+/** The + changes no value. Without it, SQLite plans a statement again whenever it is bound. */
+export const placeholder = <Value>(name: string): SQL<Value> => sql`+${sql.placeholder(name)}`;
 
 /**
  * Building SQL costs more than running it, so `build` runs once for each set of values present.

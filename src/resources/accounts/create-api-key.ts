@@ -26,7 +26,7 @@ export const createApiKey = defineWrite({
   description:
     `Call this to give an agent its own key, up to ${MAX_LIVE_KEYS} live keys an account. ` +
     "The secret is shown once and never stored, so a replay has secret: null. " +
-    "If you lost it, revoke that key and create another under a new idempotency key.",
+    "If you lost it, revoke that key and create another.",
   input: fields({ id: accountId, ...keyFields }),
   example: {
     name: "Purchasing agent",
