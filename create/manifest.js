@@ -4,17 +4,31 @@ import { readFileSync } from "node:fs";
 export const template = JSON.parse(readFileSync(`${import.meta.dirname}/../package.json`, "utf8"));
 
 /** What only the scaffolder, the benchmark and the end-to-end tests use. */
-const LEFT_OUT = {
-  scripts: ["bench", "prebench", "test:e2e", "pretest:e2e", "create:lock"],
-  dependencies: ["@clack/prompts"],
-  devDependencies: ["@modelcontextprotocol/client", "esbuild", "miniflare", "playwright-core"],
-};
+const TOOLING_SCRIPTS = ["bench", "prebench", "test:e2e", "pretest:e2e", "create:lock"];
+const TOOLING_PACKAGES = [
+  "@modelcontextprotocol/client",
+  "esbuild",
+  "miniflare",
+  "playwright-core",
+];
 
-/** @param {keyof typeof LEFT_OUT} section */
-const kept = (section) =>
-  Object.fromEntries(
-    Object.entries(template[section]).filter(([key]) => !LEFT_OUT[section].includes(key)),
-  );
+/** Here they are devDependencies, or npm would download them just to run the scaffolder. */
+const WORKER_PACKAGES = [
+  "@hono/zod-openapi",
+  "@modelcontextprotocol/server",
+  "drizzle-orm",
+  "hono",
+  "quick-lru",
+  "standardwebhooks",
+  "zod",
+];
+
+/**
+ * @param {Record<string, string>} section
+ * @param {(key: string) => boolean} keeps
+ */
+const pick = (section, keeps) =>
+  Object.fromEntries(Object.entries(section).filter(([key]) => keeps(key)));
 
 /**
  * The package.json of a new project.
@@ -26,11 +40,14 @@ export const manifestOf = (name) => ({
   private: true,
   type: template.type,
   scripts: {
-    ...kept("scripts"),
+    ...pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),
     check: template.scripts.check.replace(/ && tsc -p (bench|create)/g, ""),
   },
-  dependencies: kept("dependencies"),
-  devDependencies: kept("devDependencies"),
+  dependencies: pick(template.devDependencies, (key) => WORKER_PACKAGES.includes(key)),
+  devDependencies: pick(
+    template.devDependencies,
+    (key) => ![...WORKER_PACKAGES, ...TOOLING_PACKAGES].includes(key),
+  ),
   allowScripts: template.allowScripts,
   scarfSettings: template.scarfSettings,
   cloudflare: template.cloudflare,

@@ -1,13 +1,10 @@
 // Writes a new project: this package's files, less its own tooling, under the project's name.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { alignTables, withoutTooling } from "./docs.js";
 import { manifestOf, template, toJson } from "./manifest.js";
 
 const PACKAGE = join(import.meta.dirname, "..");
-
-/** A line of the docs that names something which a new project lacks. */
-const ABOUT_TOOLING =
-  /\bbench\/|\bcreate\/|\.ci\/|performance\.md|CHANGELOG|run (bench|test:e2e|create:)|create.edge-orders/;
 
 /**
  * @param {string} folder
@@ -39,19 +36,10 @@ export function writeProject(folder, name) {
   edit("src/app.ts", (text) => rename(text).replace('"Edge Orders"', `"${titleOf(name)}"`));
   const pages = readdirSync(join(folder, "docs")).filter((page) => page.endsWith(".md"));
   for (const path of ["AGENTS.md", ...pages.map((page) => `docs/${page}`)]) {
-    edit(path, (text) => rename(withoutTooling(text)));
+    edit(path, (text) => alignTables(rename(withoutTooling(text))));
   }
 }
 
 /** @param {string} name */
 const titleOf = (name) =>
   name.replace(/-+/g, " ").replace(/\bapi\b|\b[a-z]/g, (letters) => letters.toUpperCase());
-
-/** @param {string} page */
-const withoutTooling = (page) =>
-  page
-    .split("\n")
-    .filter((line) => !ABOUT_TOOLING.test(line))
-    .join("\n")
-    .replace(/\n{3,}/g, "\n\n")
-    .replace(/\n+$/, "\n");
