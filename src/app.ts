@@ -70,8 +70,10 @@ export const api: Api = {
     "Call `getMe` for your scopes and the budget that you have left.",
     "Call `listProducts`, with words of the name in `q`, for a product's `id`, `price` and `stock`.",
     "If you are unsure of the total, call `quoteOrder`. It runs every check and buys nothing.",
-    "Call `createOrder` with `product_id` and `quantity`, or with `items`. Add your own " +
-      "`reference` against duplicates, and `max_total` against a price rise.",
+    "Call `createOrder` with `product_id` and `quantity`, or with `items`, a list of such pairs. " +
+      "Add your own `reference` against duplicates, and `max_total` against a price rise.",
+    "If the order is for someone, include `customer`: a two-letter `country`, and any of `name`, " +
+      "`email`, `phone`, `address`, `city`, `state` and `postal_code`, which the US requires.",
     "Follow the order with `getOrder` or `listEvents`. `cancelOrder` undoes it until it ships.",
   ],
   operations,

@@ -11,7 +11,7 @@ export function integer(
   about: string,
   { min, max, example }: { min: number; max: number; example?: number },
 ): z.ZodNumber {
-  const meta = documented(`${about}: a whole number from ${min} to ${max}.`, example);
+  const meta = documented(`${about}. A whole number from ${min} to ${max}.`, example);
   // Not z.int(): on 2.5 it stops validation, and the other faults would go unreported.
   return z
     .number()
@@ -42,7 +42,7 @@ export function text(about: string, { min = 1, max, example, trim }: TextOptions
     .refine((value) => !UNSTORABLE.test(value), {
       params: { code: "invalid_format", says: "holds a control character or broken Unicode" },
     })
-    .meta(documented(`${about}: text of ${min} to ${max} characters.`, example));
+    .meta(documented(`${about}. Text of ${min} to ${max} characters.`, example));
 }
 
 export function flag(about: string): z.ZodBoolean {
@@ -63,7 +63,7 @@ export function list<Item extends z.ZodType>(
   item: Item,
   { min, max, example }: { min: number; max: number; example?: z.input<Item>[] },
 ): z.ZodArray<Item> {
-  const meta = documented(`${about}: a list of ${min} to ${max}.`, example);
+  const meta = documented(`${about}. A list of ${min} to ${max}.`, example);
   return z.array(item).min(min).max(max).meta(meta);
 }
 
@@ -92,7 +92,7 @@ export function time(about: string, { example }: { example: string }): z.ZodType
     .toUpperCase()
     .check(z.iso.datetime({ offset: true }))
     .transform((value) => new Date(Math.min(Date.parse(value), END_OF_9999)).toISOString())
-    .meta(documented(`${about}: an RFC 3339 time with its zone.`, example));
+    .meta(documented(`${about}. An RFC 3339 time with its zone.`, example));
 }
 
 /** `says` finishes a sentence that starts with the field's name. */

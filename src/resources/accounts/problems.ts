@@ -56,12 +56,12 @@ export function spendingLimitExceeded(
   { cost, amount, period, remaining, resets_at }: Omit<Budget, "spent"> & { cost: number },
   field: string,
 ): Problem<"SPENDING_LIMIT_EXCEEDED"> {
-  const detail = `This costs ${cost}, but the key has ${remaining} left of ${amount} a ${period}.`;
+  const detail = `This costs ${cost}, but the key has ${remaining} left of ${amount} a ${period} (minor units).`;
   const message = `At most ${remaining} may be spent.`;
   return SPENDING_LIMIT_EXCEEDED({
     detail,
     errors: [{ field, code: "over_budget", message }],
-    advice: "An administrator must raise the key's 'spending_limit'.",
+    advice: "A person must choose: buy less, or raise the key's 'spending_limit'.",
     members: { remaining, resets_at },
   });
 }

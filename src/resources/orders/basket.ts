@@ -54,16 +54,16 @@ export const line = {
 };
 
 /** A price set before a change of CURRENCY is not a price in this one. */
-const isOnSale = (v: Placeholders<Basket>): SQL =>
+const isOrderable = (v: Placeholders<Basket>): SQL =>
   sql`(${products.active} and ${products.currency} = ${v.currency})`;
 
 /** CROSS JOIN makes SQLite walk the lines in order and look each product up. */
-const linesOnSale = (v: Placeholders<Basket>): SQL =>
+const orderableLines = (v: Placeholders<Basket>): SQL =>
   sql`${eachLine(v.lines)} cross join ${products}
-    on ${products.id} = ${line.productId} and ${isOnSale(v)}`;
+    on ${products.id} = ${line.productId} and ${isOrderable(v)}`;
 
 export const totalOf = (v: Placeholders<Basket>): SQL<number> =>
-  sql`(select sum(${products.price} * ${line.quantity}) from ${linesOnSale(v)})`;
+  sql`(select sum(${products.price} * ${line.quantity}) from ${orderableLines(v)})`;
 
 export function itemsOf(v: Placeholders<Basket>): SQL<Order["items"]> {
   const item = jsonObject({
@@ -73,11 +73,11 @@ export function itemsOf(v: Placeholders<Basket>): SQL<Order["items"]> {
     quantity: line.quantity,
     unit_price: products.price,
   });
-  return sql`json((select json_group_array(${item}) from ${linesOnSale(v)}))`;
+  return sql`json((select json_group_array(${item}) from ${orderableLines(v)}))`;
 }
 
 export const basketProblems = [
-  duplicateReference({ id: "ord_01a2b3c4d5e6f708192a3b4c5d6e7f80" }),
+  duplicateReference({ id: "ord_01a2b3c4d5e6f708192a3b4c5d6e7f80", status: "pending" }),
   spendingLimitExceeded(
     {
       cost: 7500,
@@ -103,7 +103,7 @@ export function basketGuards(v: Placeholders<Basket>): Guards<BasketCode> {
     // First, because it means that the order already exists.
     v.reference &&
       guard(
-        selectJson({ id: orders.id })
+        selectJson({ id: orders.id, status: orders.status })
           .from(orders)
           .where(and(eq(orders.reference, v.reference), eq(orders.accountId, v.accountId))),
         duplicateReference,
@@ -113,12 +113,12 @@ export function basketGuards(v: Placeholders<Basket>): Guards<BasketCode> {
       selectJson({ at, exists: jsonBoolean(sql`${products.id} is not null`) })
         .from(eachLine(v.lines))
         .leftJoin(products, eq(products.id, line.productId))
-        .where(not(sql`coalesce(${isOnSale(v)}, false)`)),
+        .where(not(sql`coalesce(${isOrderable(v)}, false)`)),
       (_, lines) => productUnavailable(lines),
     ),
     guard(
       selectJson({ at, wanted: line.quantity, stock: products.stock, repeated })
-        .from(linesOnSale(v))
+        .from(orderableLines(v))
         .where(lt(products.stock, line.quantity)),
       insufficientStock,
     ),

@@ -17,8 +17,9 @@ export const cancelOrder = defineWrite({
   scope: "orders:write",
   summary: "Cancel an order",
   description:
-    `Call this to undo an order. ${describeStep("cancelOrder")} That is final. It gives back ` +
-    "the stock, and the budget of the key and period that paid.",
+    `Call this to undo an order. ${describeStep("cancelOrder")} That is final. The stock ` +
+    "goes back, and so does the money, to the budget of the key and day that placed the order. " +
+    "Its 'reference' stays used.",
   input: fields({ id: orderId }),
   output: Order,
   problems: [orderNotFound, invalidStep("cancelOrder", "shipped")],

@@ -20,7 +20,8 @@ export const createOrder = defineWrite({
   description:
     "Call this to buy: send 'product_id' and 'quantity', or 'items'. It is all or nothing. " +
     "It takes the stock, spends the key's budget and fixes the prices; the order starts as " +
-    "pending. To check without buying, call quoteOrder.",
+    "pending. A replay shows it as it was then: call getOrder for its status now. " +
+    "To check without buying, call quoteOrder.",
   input: OrderRequest,
   example: exampleOrder,
   output: Order,

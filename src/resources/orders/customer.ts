@@ -4,7 +4,7 @@ import { fields, rule, text } from "../../core/input/fields.ts";
 const US_POSTAL_CODE = /^\d{5}([- ]?\d{4})?$/;
 
 export const Customer = fields({
-  name: text("Full name", { max: 200 }).optional(),
+  name: text("The recipient: a person or a company", { max: 200 }).optional(),
   email: text("An email address", { max: 254, example: "buyer@example.com", trim: true })
     .regex(/^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/)
     .optional(),
@@ -18,7 +18,7 @@ export const Customer = fields({
     .toUpperCase()
     .regex(/^[A-Z]{2}$/)
     .meta({ description: "A two-letter ISO 3166-1 country code.", examples: ["US"] }),
-  postal_code: text("Required, as 5 or 9 digits, when 'country' is US", {
+  postal_code: text("Required when 'country' is US, as 5 or 9 digits. Ask, never guess", {
     max: 20,
     example: "94107",
     trim: true,

@@ -9,22 +9,25 @@ const MAX_UNITS = 100;
 const quantity = (about: string): z.ZodNumber =>
   integer(about, { min: 1, max: MAX_UNITS, example: 1 });
 
-const Item = fields({ product_id: productId, quantity: quantity("Units to buy") });
+const Item = fields({
+  product_id: productId,
+  quantity: quantity("Units of this product in this order"),
+});
 
 /** The input of createOrder and quoteOrder. */
 export const OrderRequest = fields({
   product_id: uuid("The product's id, from listProducts. Required without 'items'").optional(),
-  quantity: quantity("Required without 'items'. Units to buy").optional(),
+  quantity: quantity("Units to buy. Required without 'items'").optional(),
   items: list(
     `Required for several products, in place of 'product_id' and 'quantity'. ` +
-      `A repeated product's quantities add up, to ${MAX_UNITS} at most`,
+      `An order takes at most ${MAX_UNITS} units of a product, over all its lines`,
     Item,
     { min: 1, max: 50 },
   ).optional(),
   customer: Customer.describe("Who the order is for, and where it goes.").optional(),
   reference: reference(
-    "Your own order number. It is unique in your account for good, which stops a duplicate " +
-      "even under a new idempotency key",
+    "Your own order number, such as a PO number. It stops a duplicate even under a new " +
+      "idempotency key: your account can never use it again, even after a cancellation",
   ).optional(),
   max_total: integer("Refuse the order if it costs more than this, in minor units", {
     min: 0,

@@ -36,22 +36,31 @@ const DUPLICATE_REFERENCE = problemType({
   members: { existing_id: existingId },
 });
 
-export const duplicateReference = ({ id }: { id: string }): Problem<"DUPLICATE_REFERENCE"> =>
-  DUPLICATE_REFERENCE({
-    ...fromFindings(
-      [finding("reference", "duplicate", `'reference' already belongs to order ${id}.`)],
-      "That order exists: read 'existing_id' with getOrder. " +
-        "Use another 'reference' only if you want a second order.",
-    ),
+export function duplicateReference({
+  id,
+  status,
+}: {
+  id: string;
+  status: Status;
+}): Problem<"DUPLICATE_REFERENCE"> {
+  const detail = `'reference' already belongs to order ${id}, which is ${status}.`;
+  return DUPLICATE_REFERENCE({
+    detail,
+    errors: [{ field: "reference", code: "duplicate", message: "A reference is never reused." }],
+    advice:
+      status === "cancelled"
+        ? "Nothing is on its way. To order again, send a new 'reference'."
+        : "That order exists: read 'existing_id' with getOrder. Use a new 'reference' only for a second order.",
     members: { existing_id: id },
   });
+}
 
 const PRODUCT_UNAVAILABLE = problemType({
   code: "PRODUCT_UNAVAILABLE",
   status: 422,
   title: "Product unavailable",
   recovery: "change",
-  meaning: "A product does not exist (`not_found`) or is not on sale (`inactive`).",
+  meaning: "A product does not exist (`not_found`) or cannot be ordered (`inactive`).",
 });
 
 /** `at` is what comes before a line's field names: "items[1]." or, for one product, nothing. */
@@ -59,7 +68,9 @@ export function productUnavailable(
   lines: { at: string; exists: boolean }[],
 ): Problem<"PRODUCT_UNAVAILABLE"> {
   const findings = lines.map(({ at, exists }) => {
-    const [code, says] = exists ? ["inactive", "is not on sale"] : ["not_found", "is no product"];
+    const [code, says] = exists
+      ? ["inactive", "cannot be ordered now"]
+      : ["not_found", "names no product"];
     return finding(`${at}product_id`, code, `'${at}product_id' ${says}.`);
   });
   return PRODUCT_UNAVAILABLE(
@@ -91,7 +102,7 @@ function shortage({ at, wanted, stock, repeated }: ShortLine): Finding {
   return {
     field: `${at}quantity`,
     code: "insufficient_stock",
-    message: stock > 0 ? `At most ${stock} are available${overall}.` : "None is available.",
+    message: stock > 0 ? `At most ${stock} are available${overall}.` : "It is out of stock.",
     example: stock > 0 && !repeated ? stock : undefined,
     detail: `'${at}quantity' is ${wanted}${overall && `${overall},`} but only ${stock} are in stock.`,
   };
@@ -109,7 +120,7 @@ export function maxTotalExceeded(totals: {
   total: number;
   max: number;
 }): Problem<"MAX_TOTAL_EXCEEDED"> {
-  const message = `The order costs ${totals.total}, which is over its 'max_total' of ${totals.max}.`;
+  const message = `The order costs ${totals.total}, which is over its 'max_total' of ${totals.max} (minor units).`;
   return MAX_TOTAL_EXCEEDED(
     fromFindings(
       [finding("max_total", "max_total_exceeded", message)],

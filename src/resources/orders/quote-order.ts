@@ -13,13 +13,13 @@ export const quoteOrder = defineRead({
   summary: "Price and check an order",
   description:
     "Call this to learn an order's total, or the error that createOrder would give, without " +
-    "buying. It reserves nothing: to be safe from a price rise, order with the total as " +
+    "buying. It needs no 'customer'. " +
+    "It reserves nothing: to be safe from a price rise, order with the total as " +
     "'max_total'.",
   input: OrderRequest,
   example: exampleOrder,
   output: Quote,
   problems: basketProblems,
-  nothingDone: "created no order",
 
   values: basketOf,
   plan: (v) => ({

@@ -20,7 +20,7 @@ export const Quote = z.object({
   product_id: z.uuid().nullable().describe("The one product's id, or null if there are several."),
   quantity: z.int().min(1).describe("The units of all items together."),
   items: z.array(Item).describe("One entry for each product, in the order first sent."),
-  total: money("The price of all items"),
+  total: money("The price of all items, with nothing added for tax or shipping"),
   currency,
 });
 

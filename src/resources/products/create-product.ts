@@ -15,7 +15,7 @@ export const createProduct = defineWrite({
   location: "/products",
   scope: "products:write",
   summary: "Add a product",
-  description: "Call this to put a new product on sale, with its price and opening stock.",
+  description: "Call this to offer a new product, with its price and opening stock.",
   input: fields({
     ...productFields,
     description: productFields.description.optional(),

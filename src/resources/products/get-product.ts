@@ -9,7 +9,8 @@ export const getProduct = defineRead({
   route: "GET /products/{id}",
   scope: "products:read",
   summary: "Get a product",
-  description: "Call this for one product's current price and stock, and whether it is on sale.",
+  description:
+    "Call this for one product's current price and stock, and whether it can be ordered.",
   input: fields({ id: productId }),
   output: Product,
   problems: [productNotFound],

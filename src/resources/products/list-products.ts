@@ -14,14 +14,18 @@ export const listProducts = defineList({
   scope: "products:read",
   summary: "Find products",
   description:
-    "Call this before ordering, for a product's id, price and stock. Newest first. " +
-    "Products that are off sale are listed only for the scope products:write.",
+    "Call this before ordering, for a product's id, stock and price (in minor units). Newest first. " +
+    "Withdrawn products are listed only for the scope products:write.",
   input: fields({
-    q: text("Words that must all be in the name, in any order and letter case", {
-      min: 0,
-      max: 200,
-    }).optional(),
-    sku: text("The merchant's whole code for one product", { max: 64, trim: true }).optional(),
+    q: text(
+      "Words that must all be in the name, in any order and letter case. " +
+        "Part of a word matches, so use the singular: lamp, not lamps",
+      {
+        min: 0,
+        max: 200,
+      },
+    ).optional(),
+    sku: text("One product's exact SKU", { max: 64, trim: true }).optional(),
     ...pageFields,
   }),
   output: Product,

@@ -45,6 +45,7 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
 
   context.headers["Cache-Control"] = "no-store";
   const response = await exchange(c.req.raw, await reading, mcpServer(api, admission, context));
+  // An answer from one of our handlers needs no rewording, and is not parsed again.
   return context.log.operation ? response : inOwnWords(response);
 }
 

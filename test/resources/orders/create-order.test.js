@@ -90,7 +90,7 @@ describe("several items", () => {
     const refused = await place(buyer, { items });
     expect(refused.body.errors).toMatchObject([
       { field: "items[7].quantity", code: "insufficient_stock", example: 1 },
-      { field: "items[42].quantity", message: "None is available." },
+      { field: "items[42].quantity", message: "It is out of stock." },
     ]);
     expect([await ordersOf(buyer), await stockOf(products[0])]).toEqual([0, 2]);
 
@@ -220,7 +220,10 @@ it("catches a retry under a fresh key by its reference, for good and in that acc
   await must(`POST /orders/${id}/cancel`, buyer);
   clock.advance(400 * 86_400);
   const colleague = await newKey({ account_id: buyer.account_id });
-  expect((await order(colleague, mug, { body })).body.existing_id).toBe(id);
+  expect((await order(colleague, mug, { body })).body).toMatchObject({
+    existing_id: id,
+    detail: expect.stringContaining("which is cancelled"),
+  });
   expect((await order(await newKey(), mug, { body })).status).toBe(201);
 });
 
