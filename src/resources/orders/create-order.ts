@@ -1,6 +1,7 @@
+import { eq } from "drizzle-orm";
 import { newId } from "../../core/ids.ts";
 import { defineWrite } from "../../core/operations/write.ts";
-import { db } from "../../core/sql/select.ts";
+import { db, lookUp } from "../../core/sql/select.ts";
 import { charge } from "../accounts/budget.ts";
 import { recordEvent } from "../events/queries.ts";
 import { wakeWebhook } from "../events/wake.ts";
@@ -52,7 +53,7 @@ export const createOrder = defineWrite({
         updatedAt: v.now,
       }),
       moveStock("-", v.lines, v.now),
-      charge({ keyId: v.keyId, cost: totalOf(v), at: v.now }),
+      charge({ keyId: v.keyId, cost: lookUp(orders.total, eq(orders.id, v.id)), at: v.now }),
       recordEvent("order.created", v),
     ],
     result: selectOrder(v.id),

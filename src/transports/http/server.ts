@@ -1,4 +1,5 @@
 import { Hono, type MiddlewareHandler } from "hono";
+import { TrieRouter } from "hono/router/trie-router";
 import { fillPath, type Method } from "../../core/operations/operation.ts";
 import { methodNotAllowed, unknownPath } from "../../core/problems/catalogue.ts";
 import { type HttpContext, type HttpEnv, refuse, withRequestContext } from "./context.ts";
@@ -16,7 +17,8 @@ export function createServer(
   routes: HttpRoute[],
   middleware: MiddlewareHandler<HttpEnv>[] = [],
 ): Hono<HttpEnv> {
-  const app = new Hono<HttpEnv>({ strict: false });
+  // The default would first try, and fail, to compile these routes into one expression.
+  const app = new Hono<HttpEnv>({ strict: false, router: new TrieRouter() });
   app.use(withRequestContext, corsIfConfigured, ...middleware);
 
   // Fixed paths first, so that /orders/quote is never taken for an order's id.
