@@ -4,21 +4,16 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import * as z from "zod";
 import { admit } from "../../core/access/admit.ts";
 import type { Api } from "../../core/api.ts";
-import { isRecord } from "../../core/input/fields.ts";
-import { tidyMember } from "../../core/input/tidy.ts";
-import { malformedJson } from "../../core/problems/catalogue.ts";
 import { Problem } from "../../core/problems/problem.ts";
-import { readJson } from "../http/body.ts";
 import { credentialsOf, type HttpContext, refuse } from "../http/context.ts";
 import { allowsOrigin } from "../http/cors.ts";
 import type { HttpRoute } from "../http/server.ts";
+import { readMessage } from "./message.ts";
 import { foreignOrigin, inOwnWords } from "./protocol-errors.ts";
 import { mcpServer } from "./server.ts";
-
-const AnyObject = z.object({});
+import { answerPlainCall } from "./shortcut.ts";
 
 export const mcpRoute = (api: Api): HttpRoute => ({
   method: "POST",
@@ -44,21 +39,12 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
   });
 
   context.headers["Cache-Control"] = "no-store";
-  const response = await exchange(c.req.raw, await reading, mcpServer(api, admission, context));
+  const [message, visit] = [await reading, { api, admission, context }];
+  const response =
+    (await answerPlainCall(c.req.raw.headers, message, visit)) ??
+    (await exchange(c.req.raw, message, mcpServer(visit)));
   // An answer from one of our handlers needs no rewording, and is not parsed again.
   return context.log.operation ? response : inOwnWords(response);
-}
-
-/** One message a request: a batch would run many calls on one count of the rate limit. */
-async function readMessage(c: HttpContext): Promise<Record<string, unknown>> {
-  const message = await readJson(c);
-  if (!isRecord(message)) throw malformedJson("is not one JSON-RPC message");
-  const { params } = message;
-  if (isRecord(params) && "arguments" in params) {
-    // The SDK would refuse the null, or the JSON string, that some clients send here.
-    params.arguments = tidyMember(AnyObject, params.arguments ?? {});
-  }
-  return message;
 }
 
 async function exchange(request: Request, parsedBody: unknown, server: Server): Promise<Response> {
