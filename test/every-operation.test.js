@@ -68,15 +68,18 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     expect(overMcp.map(({ target }) => target)).toEqual(direct.map(({ target }) => target));
   });
 
-  it.runIf(!writes)("writes nothing, and works during maintenance", async () => {
-    const { route, key, body } = await prepare();
-    const calls = await callsDuring(async () => {
-      expect((await send(route, { key, body, via: inMaintenance })).status).toBe(200);
+  if (!writes) {
+    it("writes nothing, and works during maintenance", async () => {
+      const { route, key, body } = await prepare();
+      const calls = await callsDuring(async () => {
+        expect((await send(route, { key, body, via: inMaintenance })).status).toBe(200);
+      });
+      expect(calls.filter((call) => call.writes)).toEqual([]);
     });
-    expect(calls.filter((call) => call.writes)).toEqual([]);
-  });
+    return;
+  }
 
-  it.runIf(writes)("needs an idempotency key, and waits out maintenance", async () => {
+  it("needs an idempotency key, and waits out maintenance", async () => {
     const { route, key, body } = await prepare();
     const calls = await callsDuring(async () => {
       const keyless = await send(route, { key, body, idempotencyKey: null });
@@ -90,7 +93,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     expect(calls.filter((call) => call.writes)).toEqual([]);
   });
 
-  it.runIf(writes)("commits in one batch, and replays over HTTP and MCP", async () => {
+  it("commits in one batch, and replays over HTTP and MCP", async () => {
     const { route, key, body, input } = await prepare();
     let first;
     const calls = await callsDuring(async () => {

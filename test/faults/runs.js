@@ -1,5 +1,5 @@
 // `npm test` tries the same few cases each time. For more, and others:
-//   TEST_RUNS=500 TEST_SEED=7 npx vitest run test/faults
+//   TEST_RUNS=500 TEST_SEED=7 npm test -- faults model
 import { env } from "cloudflare:workers";
 
 export const isLongRun = Boolean(env.TEST_RUNS);

@@ -1,6 +1,7 @@
 // What tests need but workerd cannot do: listen on a port, and run Node's OpenAPI linter.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import { json, text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 
@@ -46,7 +47,10 @@ const COMMANDS = {
   received: () => received,
 
   async lintOpenApi(document) {
-    const { createConfig, lintFromString } = await import("@redocly/openapi-core");
+    // Not import(), which would put the whole linter through Vite.
+    const { createConfig, lintFromString } = createRequire(import.meta.url)(
+      "@redocly/openapi-core",
+    );
     // Which licence covers an API is for its owner to say, and /health has no 4xx.
     const off = ["info-license", "info-license-strict", "operation-4xx-response"];
     const rules = Object.fromEntries(off.map((rule) => [rule, "off"]));

@@ -1,7 +1,7 @@
 // Random histories of a small shop: rounds of simultaneous requests, and what befalls them.
 // Everything is scarce, so that requests collide over stock, budgets, references and keys.
 import * as fc from "fast-check";
-import { MISHAPS } from "./mishaps.js";
+import { MISHAPS } from "../../../faults/mishaps.js";
 
 const between = (min, max) => fc.integer({ min, max });
 const sometimes = (arbitrary) => fc.oneof(arbitrary, fc.constant(), fc.constant());
