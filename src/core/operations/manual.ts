@@ -1,6 +1,7 @@
 // What an agent is told about an operation, alike in the OpenAPI document and in an MCP tool.
 import * as z from "zod";
 import { IdempotencyKey } from "../idempotency/key.ts";
+import { once } from "../once.ts";
 import { type Operation, ownFieldNames } from "./operation.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -30,7 +31,7 @@ export function inputSchemaOf(operation: Operation): ObjectSchema {
   return schema;
 }
 
-export const idempotencyKeySchema = (): JsonSchema => jsonSchemaOf(IdempotencyKey);
+export const idempotencyKeySchema = once(() => jsonSchemaOf(IdempotencyKey));
 
 function jsonSchemaOf(schema: z.ZodType): JsonSchema {
   const { $schema: _, ...plain } = z.toJSONSchema(schema, { io: "input" });
