@@ -12,28 +12,3 @@ export const withoutTooling = (page) =>
     .join("\n")
     .replace(/\n{3,}/g, "\n\n")
     .replace(/\n+$/, "\n");
-
-/**
- * A dropped row or a longer name changes a column's width, and `npm run check` would object.
- * @param {string} page
- */
-export const alignTables = (page) => page.replace(/(^\|.*\|\n)+/gm, alignTable);
-
-/** @param {string} table */
-function alignTable(table) {
-  const [head = [], , ...body] = table
-    .trim()
-    .split("\n")
-    .map((row) =>
-      row
-        .split(/(?<!\\)\|/)
-        .slice(1, -1)
-        .map((cell) => cell.trim()),
-    );
-  const widths = head.map((_, i) =>
-    Math.max(3, ...[head, ...body].map((row) => row[i]?.length ?? 0)),
-  );
-  return [head, widths.map((width) => "-".repeat(width)), ...body]
-    .map((row) => `| ${row.map((cell, i) => cell.padEnd(widths[i] ?? 0)).join(" | ")} |\n`)
-    .join("");
-}

@@ -1,7 +1,7 @@
 // Writes a new project: this package's files, less its own tooling, under the project's name.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { alignTables, withoutTooling } from "./docs.js";
+import { withoutTooling } from "./docs.js";
 import { manifestOf, template, toJson } from "./manifest.js";
 
 const PACKAGE = join(import.meta.dirname, "..");
@@ -36,7 +36,7 @@ export function writeProject(folder, name) {
   edit("src/app.ts", (text) => rename(text).replace('"Edge Orders"', `"${titleOf(name)}"`));
   const pages = readdirSync(join(folder, "docs")).filter((page) => page.endsWith(".md"));
   for (const path of ["AGENTS.md", ...pages.map((page) => `docs/${page}`)]) {
-    edit(path, (text) => alignTables(rename(withoutTooling(text))));
+    edit(path, (text) => rename(withoutTooling(text)));
   }
 }
 

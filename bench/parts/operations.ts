@@ -8,7 +8,7 @@ import { startStage } from "../stage.ts";
 
 const MCP = INTERFACES.filter((via) => via.startsWith("MCP"));
 const BARS = { target: 1.5, aim: 1.2 };
-const ROUNDS = { warmUp: 1, rounds: 8 };
+const ROUNDS = { warmUp: 2, rounds: 20 };
 const CALLS = 16;
 
 export async function operations(build: Build): Promise<void> {
