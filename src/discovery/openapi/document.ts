@@ -6,7 +6,7 @@ import type { Operation } from "../../core/operations/operation.ts";
 import { problemsOf } from "../../core/operations/problems.ts";
 import { notMigrated, serviceUnavailable } from "../../core/problems/catalogue.ts";
 import { catalogueOf, type Site } from "../problems.ts";
-import { DEPRECATION_HEADERS, HEADERS } from "./headers.ts";
+import { headersUsedIn } from "./headers.ts";
 import { problemSchema } from "./problem-schema.ts";
 import { requestOf } from "./request.ts";
 import { problemResponse, successResponse } from "./responses.ts";
@@ -25,11 +25,6 @@ export function openApiDocument(site: Site): object {
     scheme: "bearer",
     description: "An API key, which starts with eo_.",
   });
-  const deprecates = api.operations.some(({ deprecated }) => deprecated);
-  const headers = { ...HEADERS, ...(deprecates && DEPRECATION_HEADERS) };
-  for (const [name, header] of Object.entries(headers)) {
-    registry.registerComponent("headers", name, header);
-  }
 
   const shared = new Set<string>();
   for (const operation of api.operations) {
@@ -37,11 +32,12 @@ export function openApiDocument(site: Site): object {
   }
   registry.registerPath(healthRoute(site));
 
-  return app.getOpenAPI31Document({
+  const document = app.getOpenAPI31Document({
     openapi: "3.1.0",
     info: { title: api.title, version: api.version, description: instructionsOf(api) },
     servers: [{ url: origin }],
   });
+  return { ...document, components: { ...document.components, headers: headersUsedIn(document) } };
 }
 
 function routeOf(operation: Operation, failures: RouteConfig["responses"]): RouteConfig {
