@@ -30,5 +30,7 @@ export default defineConfig({
     maxWorkers: 2,
     testTimeout: 30_000,
     restoreMocks: true,
+    // The Worker's line for a request that a file makes before its first test.
+    onConsoleLog: (line) => !line.startsWith('{"request_id"'),
   },
 });

@@ -54,6 +54,9 @@ describe("npm run dev", () => {
     const { admin, agent } = server.keys;
     assert.equal((await fetch(`${server.url}/health`)).status, 200);
     assert.equal((await call(server, agent, "/sandbox/faults", FAULT)).status, 201);
+    const refusal = await call(server, agent, "/sandbox/faults", { ...FAULT, operation_id: "x" });
+    assert.match(refusal.errors[0].message, /revokeApiKey/);
+    assert.ok(JSON.stringify(refusal).length < 900, "The list of operations fits in one problem");
     assert.equal((await call(server, agent, "/accounts")).status, 403);
     products = (await call(server, admin, "/products?q=MUG")).data;
     assert.equal(products.length, 1);

@@ -10,7 +10,7 @@ import { maintenance } from "./problems/catalogue.ts";
 import { Problem, safeText } from "./problems/problem.ts";
 
 /** A request for an operation, as a transport hands it over. */
-export interface Incoming {
+interface Incoming {
   operation: Operation;
   /** From `admit`: the API key and the rate limit. */
   admission: Promise<Grant>;

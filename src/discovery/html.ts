@@ -1,6 +1,6 @@
 import { html, raw } from "hono/html";
 
-export type Html = ReturnType<typeof html>;
+type Html = ReturnType<typeof html>;
 
 const STYLE = `
 body { margin: 0; font: 16px/1.55 system-ui, sans-serif; color: #1c2430; background: #fff }

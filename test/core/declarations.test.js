@@ -124,3 +124,12 @@ it("replays across a release that adds a default and changes the output", async 
   const via = release({ tone: name.default("warm"), name }, "new");
   expect((await send("POST /greeting", { ...request, via })).data).toEqual({ word: "old" });
 });
+
+it("lists a large input's names once, so that its problem stays short", async () => {
+  const names = Array.from({ length: 16 }, (_, index) => `greeting_part_${index}`);
+  const input = fields(Object.fromEntries(names.map((n) => [n, text(n, { max: 9 }).optional()])));
+  const via = serving(defineRead({ ...greeting, input }));
+  const answer = await send("GET /greeting?colour=red", { key: (await newKey()).key, via });
+  expect(answer.body.errors[0].message).toContain(names.join(", "));
+  expect(answer.text.length).toBeLessThan(900);
+});

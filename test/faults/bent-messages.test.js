@@ -2,10 +2,9 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.js";
-import { PROTOCOL_VERSIONS } from "../support/mcp.js";
+import { messageOf, PROTOCOL_VERSIONS, sendMessage } from "../support/mcp.js";
 import { MARKER, mutate, mutations } from "./inputs.js";
 import { expectCleanLogs, expectCleanProblem, expectOwnWords } from "./leaks.js";
-import { messageOf, sendMessage } from "./mcp-messages.js";
 import { patience, runs } from "./runs.js";
 
 async function expectCleanAnswer(options) {

@@ -4,9 +4,8 @@ import { fillPath, ownFieldNames } from "../../src/core/operations/operation.ts"
 import { MAX_BODY_BYTES } from "../../src/core/problems/catalogue.ts";
 import { deployment, send } from "../support/http.js";
 import { adminKey } from "../support/keys.js";
-import { PROTOCOL_VERSIONS } from "../support/mcp.js";
+import { messageOf, PROTOCOL_VERSIONS, sendMessage } from "../support/mcp.js";
 import { expectCleanProblem, expectOwnWords } from "./leaks.js";
-import { messageOf, sendMessage } from "./mcp-messages.js";
 
 /** With no socket in between, every byte taken from a stream is one that the Worker asked for. */
 const via = deployment();

@@ -2,8 +2,8 @@ import { send } from "./http.js";
 
 export const PROTOCOL_VERSIONS = ["2025-11-25", "2026-07-28"];
 
-/** Sends one JSON-RPC request to /mcp. The other options are those of `send`. */
-export function rpc(method, params = {}, { version = "2026-07-28", headers, ...options } = {}) {
+/** The body and headers of a well-formed request, for `sendMessage`. */
+export function messageOf(version, method, params = {}) {
   const _meta =
     version >= "2026"
       ? {
@@ -11,19 +11,27 @@ export function rpc(method, params = {}, { version = "2026-07-28", headers, ...o
           "io.modelcontextprotocol/clientCapabilities": {},
         }
       : undefined;
-  return send("POST /mcp", {
-    ...options,
-    idempotencyKey: null,
+  return {
     body: { jsonrpc: "2.0", id: 1, method, params: { ...params, _meta } },
     headers: {
       Accept: "application/json, text/event-stream",
       "MCP-Protocol-Version": version,
       "Mcp-Method": method,
       "Mcp-Name": params.name,
-      ...headers,
     },
-  });
+  };
 }
+
+export const sendMessage = (options) => send("POST /mcp", { ...options, idempotencyKey: null });
+
+/** Sends one JSON-RPC request to /mcp. The other options are those of `send`. */
+export function rpc(method, params, { version = "2026-07-28", ...options } = {}) {
+  const { body, headers } = messageOf(version, method, params);
+  return sendMessage({ ...options, body, headers: { ...headers, ...options.headers } });
+}
+
+export const toolsFor = async ({ key }, version) =>
+  (await rpc("tools/list", {}, { key, version })).body.result.tools;
 
 /** A tool's result, with its text parsed as `body`. */
 export async function callTool(name, args, options) {

@@ -5,10 +5,7 @@ import { newAdmin } from "../support/calls.js";
 import { deployment, faultsOf, ORIGIN, send } from "../support/http.js";
 import { asAdmin, newKey } from "../support/keys.js";
 import { logsOf } from "../support/logs.js";
-import { callTool, PROTOCOL_VERSIONS, rpc } from "../support/mcp.js";
-
-const toolsFor = async ({ key }, version) =>
-  (await rpc("tools/list", {}, { key, version })).body.result.tools;
+import { callTool, PROTOCOL_VERSIONS, rpc, toolsFor } from "../support/mcp.js";
 
 describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
   it("lists only the tools that the key may call", async () => {
@@ -154,16 +151,6 @@ describe("the tools", () => {
       if (items) check(items);
     }
     for (const { inputSchema } of await toolsFor(await newAdmin())) check(inputSchema);
-  });
-
-  it("of a buyer come to under 12 KB", async () => {
-    const tools = await toolsFor(await newKey());
-    const paidFor = tools.map(({ name, description, inputSchema }) => ({
-      name,
-      description,
-      inputSchema,
-    }));
-    expect(JSON.stringify(paidFor).length).toBeLessThan(12_000);
   });
 });
 

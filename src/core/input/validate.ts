@@ -42,8 +42,14 @@ export function unknownField(field: string, advice: string): Finding {
     field: safeText(field),
     code: "unknown_field",
     message: `Unknown name. ${advice}`,
-    detail: `The request has a name that is not known here, shown in 'errors'. ${advice}`,
+    detail: detailOf("The request has a name that is not known here, shown in 'errors'.", advice),
   };
+}
+
+/** `message` has the rule as well, and a long one, such as a list, is not worth reading twice. */
+function detailOf(complaint: string, rule: string): string {
+  const whole = `${complaint} ${rule}`.trim();
+  return whole.length > 220 ? complaint : whole;
 }
 
 export function knownNamesAdvice(names: string[]): string {
@@ -59,12 +65,11 @@ function unknownFields(issue: z.core.$ZodIssueUnrecognizedKeys, known: string[])
 function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): Finding {
   const field = z.core.toDotPath(issue.path) || "body";
   const { code, says } = diagnose(issue);
-  const { description, examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
-  const complaint = [`'${field}' ${says}.`, description].filter(Boolean).join(" ");
+  const { description = "", examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
+  const complaint = `'${field}' ${says}.`;
+  const message = `${complaint} ${description}`.trim();
   const example = Array.isArray(examples) && code !== "conflict" ? examples[0] : undefined;
-  // A long rule, such as a long list of choices, is not worth reading twice.
-  const detail = complaint.length > 220 ? `'${field}' ${says}.` : complaint;
-  return { field, code, message: complaint, example, detail };
+  return { field, code, message, example, detail: detailOf(complaint, description) };
 }
 
 function diagnose(issue: z.core.$ZodIssue): { code: string; says: string } {

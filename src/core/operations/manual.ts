@@ -6,7 +6,7 @@ import { type Operation, ownFieldNames } from "./operation.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-export interface ObjectSchema extends JsonSchema {
+interface ObjectSchema extends JsonSchema {
   type: "object";
   properties: Record<string, JsonSchema>;
   required?: string[];

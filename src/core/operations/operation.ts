@@ -58,7 +58,7 @@ export interface Result {
   headers?: Record<string, string>;
 }
 
-export type Kind = "read" | "list" | "write";
+type Kind = "read" | "list" | "write";
 
 export interface Operation<
   R extends Route = Route,

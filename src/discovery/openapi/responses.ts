@@ -9,7 +9,7 @@ import { exampleAnswer, RETRY_ADVICE, type Site } from "../problems.ts";
 import { type HeaderName, headerRefs } from "./headers.ts";
 import { Meta, PageMeta } from "./problem-schema.ts";
 
-export type ResponseConfig = Exclude<RouteConfig["responses"][string], { $ref: string }>;
+type ResponseConfig = Exclude<RouteConfig["responses"][string], { $ref: string }>;
 
 const standingHeaders = (operation?: Operation): HeaderName[] => [
   "X-Request-Id",

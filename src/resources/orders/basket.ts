@@ -17,7 +17,7 @@ import {
 import type { Order } from "./schemas.ts";
 import { orders } from "./tables.ts";
 
-export type Basket = {
+type Basket = {
   lines: Line[];
   /** Present when the caller sent `items`, so that faults are named as the caller would. */
   itemised: true | undefined;

@@ -78,7 +78,7 @@ export function productUnavailable(
   );
 }
 
-export interface ShortLine {
+interface ShortLine {
   at: string;
   wanted: number;
   stock: number;
