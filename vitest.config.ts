@@ -1,17 +1,26 @@
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
+import { unstable_getVarsForDev, unstable_readConfig } from "wrangler";
 
 // Nothing leaves the machine during tests.
 process.env.WRANGLER_SEND_METRICS = "false";
 process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 
+const configPath = "./wrangler.toml";
+const { vars } = unstable_readConfig({ config: configPath });
+const ownSettings = unstable_getVarsForDev(configPath, undefined, vars, undefined, true);
+
 export default defineConfig({
   plugins: [
     cloudflareTest({
       verbose: false,
-      wrangler: { configPath: "./wrangler.toml" },
+      wrangler: { configPath },
       miniflare: {
         bindings: {
+          // Tests run on the defaults, and must never reach a receiver that .dev.vars names.
+          ...Object.fromEntries(Object.keys(ownSettings).map((name) => [name, ""])),
+          // A test holds wrangler.toml to leaving this one off.
+          SANDBOX: String(vars.SANDBOX ?? ""),
           TEST_MIGRATIONS: await readD1Migrations("./migrations"),
           // Set these in the shell for a longer or a different run of the generated tests.
           TEST_RUNS: process.env.TEST_RUNS ?? "",
@@ -30,6 +39,8 @@ export default defineConfig({
     maxWorkers: 2,
     testTimeout: 30_000,
     restoreMocks: true,
+    // The plugin drops a cached module's source map, so failures would show the wrong lines.
+    fsModuleCache: false,
     // The Worker's line for a request that a file makes before its first test.
     onConsoleLog: (line) => !line.startsWith('{"request_id"'),
   },

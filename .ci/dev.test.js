@@ -9,6 +9,7 @@ import { copyProject } from "./support/copy-project.js";
 import { startDevServer } from "./support/dev-server.js";
 import { runPrintedCurl } from "./support/printed-curl.js";
 import { mustRun, run, temporaryFolder } from "./support/processes.js";
+import { startReceiver } from "./support/receiver.js";
 
 async function call(server, key, path, body) {
   const response = await fetch(`${server.url}${path}`, {
@@ -97,6 +98,14 @@ describe("npm run dev", () => {
   it("leaves nothing running after a SIGTERM to npm alone", async () => {
     process.kill(server.pid, "SIGTERM");
     await assertNothingLeft(server);
+  });
+
+  it("delivers earlier orders to a new webhook, without waiting for the next", async (t) => {
+    const { events, settings } = await startReceiver(t);
+    server = await startDevServer({ state, vars: settings });
+    for (let tries = 0; tries < 100 && events.length === 0; tries++) await sleep(100);
+    await server.stop();
+    assert.deepEqual(events[0]?.order, order.data);
   });
 
   it("makes new keys for the same accounts when dev-keys.json is gone", async () => {

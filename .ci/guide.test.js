@@ -4,7 +4,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, test } from "node:test";
 import { startDevServer } from "./support/dev-server.js";
-import { mustRun } from "./support/processes.js";
+import { mustRun, run } from "./support/processes.js";
 import { scaffold } from "./support/scaffold.js";
 
 let project;
@@ -77,6 +77,19 @@ test("the new resource gets its route, spec, tool, client types and tests", asyn
     { cwd: project },
   );
   assert.match(listed.output, /✓.*createBooking > commits in one batch/);
+
+  // The shared tests must notice a resource that forgets whose records are whose.
+  const leaks = {
+    "src/resources/bookings/get-booking.ts": ", eq(bookings.accountId, v.accountId)",
+    "src/resources/bookings/list-bookings.ts": "visible: eq(bookings.accountId, v.accountId),",
+  };
+  for (const [file, condition] of Object.entries(leaks)) edit(file, condition, "");
+  const leaking = await run(["npm", "test", "--", "every-operation", "-t", "Booking"], {
+    cwd: project,
+  });
+  assert.match(leaking.output, /FAIL.*getBooking > answers another account's id/);
+  assert.match(leaking.output, /FAIL.*listBookings > lists nothing of another account's/);
+  for (const [file, code] of withFileNames(blocks(adding, "ts"))) write(file, code);
 
   const server = await serve();
   t.after(() => server.stop());

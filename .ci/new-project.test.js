@@ -1,12 +1,13 @@
 // A newcomer's first minutes, on whichever Node the machine has.
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { pathToFileURL } from "node:url";
 import { startDevServer } from "./support/dev-server.js";
 import { runPrintedCurl } from "./support/printed-curl.js";
 import { mustRun, ROOT, temporaryFolder } from "./support/processes.js";
+import { startReceiver } from "./support/receiver.js";
 import { packed, scaffold } from "./support/scaffold.js";
 
 async function scaffoldAndOrder(t, options) {
@@ -57,10 +58,18 @@ describe("a new project", () => {
     assert.equal(lock(), before);
   });
 
-  it("passes the steps of its own workflow, from npm ci to npm test", async () => {
+  it("passes its own workflow, under its owner's settings and without calling them", async (t) => {
+    const receiver = await startReceiver(t);
+    const secrets = Object.entries({ ...receiver.settings, SANDBOX: true });
+    writeFileSync(join(cwd, ".dev.vars"), secrets.map((pair) => pair.join("=")).join("\n"));
+    const config = join(cwd, "wrangler.toml");
+    const own = 'CURRENCY = "TRY"\nERROR_FORMAT = "envelope"';
+    writeFileSync(config, readFileSync(config, "utf8").replace('CURRENCY = "USD"', own));
+
     const workflow = readFileSync(join(cwd, ".github/workflows/ci.yml"), "utf8");
     const steps = [...workflow.matchAll(/ run: (.*)/g)].map(([, step]) => step);
     assert.deepEqual([steps.at(0), steps.at(-1)], ["npm ci", "npm test"]);
     for (const step of steps) await mustRun(["bash", "-ec", step], { cwd });
+    assert.deepEqual(receiver.events, []);
   });
 });

@@ -105,7 +105,8 @@ if (git) {
 
 if (install) {
   log.step("Setting up, which can take half a minute");
-  const setup = spawnSync(process.execPath, ["scripts/setup.js"], { cwd, stdio: "inherit" });
+  // Through npm, whatever started this. On Windows only a shell can find it.
+  const setup = spawnSync("npm run setup", { cwd, stdio: "inherit", shell: true });
   if (setup.status !== 0) {
     stop(`The install did not finish, but the project is whole. To try again:\n${nextSteps}`);
   }

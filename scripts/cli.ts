@@ -11,6 +11,10 @@ export function readOptions<const Options extends ParseArgsOptionsConfig>(
   usage: string,
   options: Options,
 ) {
+  if (process.argv.some((option) => option === "--help" || option === "-h")) {
+    console.log(`Usage: ${usage}`);
+    process.exit(0);
+  }
   // npm keeps what comes before "--", so `npm run deploy --env=staging` would deploy production.
   for (const name of [...Object.keys(options), "dry-run"]) {
     if (process.env[`npm_config_${name.replaceAll("-", "_")}`]) {

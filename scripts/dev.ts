@@ -66,6 +66,8 @@ Keys  ${keysPath}
 
 ${firstRequest(url, keys.agent)}
 `);
+  // Wrangler runs no cron by itself, so a webhook's backlog would wait for the next order.
+  fetch(`${url}/cdn-cgi/local/scheduled`).catch(() => {});
 });
 server.on("exit", (code) => process.exit(code ?? 1));
 for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => server.kill(signal));

@@ -2,14 +2,17 @@
 import { describe, expect, it } from "vitest";
 import { operations } from "../src/app.ts";
 import { SCOPES } from "../src/resources/scopes.ts";
-import { newAdmin, overHttp, validCall } from "./support/calls.js";
+import { create, creatorOf, newAdmin, overHttp, validCall } from "./support/calls.js";
 import { callsDuring } from "./support/faults.js";
-import { deployment, faultsOf, send } from "./support/http.js";
+import { deployment, faultsOf, must, send } from "./support/http.js";
 import { newKey } from "./support/keys.js";
 import { logsOf } from "./support/logs.js";
 import { callTool } from "./support/mcp.js";
 
 const inMaintenance = deployment({ MAINTENANCE: "true" });
+
+/** Scopes that are meant to reach records which another account made. */
+const ACROSS_ACCOUNTS = ["admin", "products:read", "products:write", "orders:fulfill"];
 
 describe.each(operations.map((operation) => [operation.id, operation]))("%s", (id, operation) => {
   const writes = operation.kind === "write";
@@ -22,7 +25,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
   it("works as its example says, and leaves one log line", async () => {
     const { route, key, body, caller } = await prepare();
     const answer = await send(route, { key, body });
-    expect(answer.status).toBe(operation.status);
+    expect(answer.status, answer.text).toBe(operation.status);
     expect(answer.headers.get("RateLimit")).toMatch(/^"key";a=\d+;w=\d+$/);
     expect(logsOf(answer)).toMatchObject([
       { request_id: answer.body.meta.request_id, operation: id, key_id: caller.id },
@@ -43,6 +46,25 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
     expect(refused.body.detail).toContain(`'${operation.scope}'`);
   });
+
+  const isConfined = !ACROSS_ACCOUNTS.includes(operation.scope);
+  const newStranger = () => newKey(operation.scope ? { scopes: [operation.scope] } : {});
+
+  if (isConfined && operation.pathFields.length > 0) {
+    it("answers another account's id with NOT_FOUND", async () => {
+      const { route, body } = await prepare();
+      const answer = await send(route, { key: (await newStranger()).key, body });
+      expect(answer.body.error_code, answer.text).toBe("NOT_FOUND");
+    });
+  } else if (isConfined && operation.kind === "list") {
+    it("lists nothing of another account's", async () => {
+      const { route, key, caller } = await prepare();
+      const collection = operation.path.split("/").at(-1);
+      if (creatorOf(collection)) await create(collection, caller);
+      expect(await must(route, { key }), "Prepare something to list").not.toEqual([]);
+      expect(await must(route, { key: (await newStranger()).key })).toEqual([]);
+    });
+  }
 
   it("refuses an unknown field, and names it only in `field`", async () => {
     const { key, input } = await prepare();

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { devNull } from "node:os";
 import { join } from "node:path";
 import { freePort, ROOT, start, temporaryFolder } from "./processes.js";
 
@@ -11,6 +12,8 @@ export async function startDevServer({ project = ROOT, state, vars = {}, port, e
   port ??= await freePort();
   const options = [
     ...["--port", String(port), "--inspector-port", "0", "--persist-to", state],
+    // In place of .dev.vars, which may name a real receiver.
+    ...["--env-file", devNull],
     ...Object.entries(vars).flatMap(([name, value]) => ["--var", `${name}:${value}`]),
   ];
   const dev = start(["npm", "run", "dev", "--", ...options], { cwd: project, env });

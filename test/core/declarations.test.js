@@ -4,7 +4,7 @@ import { describe, expect, it } from "vitest";
 import * as z from "zod";
 import { api } from "../../src/app.ts";
 import { accounts } from "../../src/core/access/tables.ts";
-import { fields, text } from "../../src/core/input/fields.ts";
+import { choice, fields, text } from "../../src/core/input/fields.ts";
 import { defineRead } from "../../src/core/operations/read.ts";
 import { defineWrite } from "../../src/core/operations/write.ts";
 import { notFound } from "../../src/core/problems/catalogue.ts";
@@ -125,11 +125,15 @@ it("replays across a release that adds a default and changes the output", async 
   expect((await send("POST /greeting", { ...request, via })).data).toEqual({ word: "old" });
 });
 
-it("lists a large input's names once, so that its problem stays short", async () => {
-  const names = Array.from({ length: 16 }, (_, index) => `greeting_part_${index}`);
-  const input = fields(Object.fromEntries(names.map((n) => [n, text(n, { max: 9 }).optional()])));
-  const via = serving(defineRead({ ...greeting, input }));
-  const answer = await send("GET /greeting?colour=red", { key: (await newKey()).key, via });
-  expect(answer.body.errors[0].message).toContain(names.join(", "));
-  expect(answer.text.length).toBeLessThan(900);
+it.each(["colour", "word"])("keeps a fault in %s short as a list of names grows", async (field) => {
+  const { key } = await newKey();
+  for (let length = 1; length <= 24; length++) {
+    const names = Array.from({ length }, (_, index) => `greeting_${index}`);
+    const word = choice("A word", names).optional();
+    const input = fields(Object.fromEntries(["word", ...names].map((name) => [name, word])));
+    const via = serving(defineRead({ ...greeting, route: "POST /greeting", input }));
+    const answer = await send("POST /greeting", { key, via, body: { [field]: "red" } });
+    expect(answer.body.errors[0].message).toContain(names.join(", "));
+    expect(answer.text.length).toBeLessThan(900);
+  }
 });

@@ -98,8 +98,9 @@ describe.each(writes)("$id", (operation) => {
   it("happens exactly once, whichever calls fail, if it is retried as advised", async () => {
     stopTimers();
     let rowsOfOneWrite;
-    const caller = await newAdmin();
     await explore(async (faults) => {
+      // A new account each time, in case the operation has a cap for each.
+      const caller = await newAdmin();
       const write = await newWrite(operation, caller);
       await forgetGrant(caller);
 
@@ -115,7 +116,7 @@ describe.each(writes)("$id", (operation) => {
       const retry = await attempt(write);
       await land(first.stragglers);
 
-      expect(retry.answer.status).toBe(operation.status);
+      expect(retry.answer.status, retry.answer.text).toBe(operation.status);
       expect(retry.answer.body.meta.replayed ?? false).toBe(wasApplied);
       if (succeeded) expect(retry.answer.data.id).toBe(first.answer.data.id);
       if (first.answer.body.outcome === "not_applied") expect(first.rowsChanged).toBe(0);

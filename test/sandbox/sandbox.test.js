@@ -46,11 +46,10 @@ it.each([
   ["launchRocket", "NOT_FOUND", "operation_id", "createAccount"],
   ["getMe", "lost_response", "fault", "RATE_LIMIT_EXCEEDED"],
   ["createAccount", "GREMLINS", "fault", "lost_response"],
-])("refuses %s with %s, and lists what is valid once", async (operation, fault, field, valid) => {
+])("refuses %s with %s, and lists what is valid", async (operation, fault, field, valid) => {
   const answer = await arm(await newAdmin(), operation, fault);
   expect(faultsOf(answer)).toEqual({ [field]: "invalid_value" });
   expect(answer.body.errors[0].message).toContain(valid);
-  expect(answer.body.detail).not.toContain(valid);
 });
 
 it("loses the answer to a write that commits", async () => {

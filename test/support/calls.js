@@ -10,16 +10,13 @@ import { PREPARATIONS } from "./preparations.js";
 export const newAdmin = (fields) => newKey({ scopes: ["admin"], ...fields });
 
 /** The operation that creates a collection's records: "keys" gives createApiKey. */
-function creatorOf(collection) {
-  const creator = operations.find(
-    ({ status, path }) => status === 201 && path.endsWith(`/${collection}`),
-  );
-  if (!creator) throw new Error(`Nothing creates ${collection}: add to support/preparations.js`);
-  return creator;
-}
+export const creatorOf = (collection) =>
+  operations.find(({ status, path }) => status === 201 && path.endsWith(`/${collection}`));
 
-async function create(collection, caller) {
-  const { route, body } = await validCall(creatorOf(collection), caller);
+export async function create(collection, caller) {
+  const creator = creatorOf(collection);
+  if (!creator) throw new Error(`Nothing creates ${collection}: add to support/preparations.js`);
+  const { route, body } = await validCall(creator, caller);
   return must(route, { key: caller.key, body });
 }
 

@@ -6,7 +6,7 @@ import { checkAgainstSpec } from "./spec.js";
 export const ORIGIN = "https://shop.test";
 
 /**
- * The Worker under other settings or bindings. Its Durable Objects keep those of wrangler.toml.
+ * The Worker under other settings or bindings. Its Durable Objects keep the defaults.
  * `main` is another Worker, for a test that declares operations of its own.
  */
 export function deployment(overrides = {}, main = worker) {

@@ -10,6 +10,10 @@ export const PREPARATIONS = {
     return { id };
   },
 
+  async listEvents({ create }) {
+    await create("orders");
+  },
+
   async skipWebhookEvent({ caller, create }) {
     await create("orders");
     return { event_id: (await must("GET /webhook", caller)).next_event_id };

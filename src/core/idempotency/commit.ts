@@ -38,6 +38,7 @@ export async function commit(
   context: RequestContext,
 ): Promise<Committed> {
   const values = { ...planValues, ...claimValues(claim) };
+  // The failure of a batch that may still commit. While there is one, no refusal is certain.
   let unsettled: StorageError | undefined;
 
   for (let tries = 1; ; tries++) {

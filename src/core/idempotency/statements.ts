@@ -35,6 +35,7 @@ export interface WriteStatements {
 export const claimValues = (claim: Claim): Record<string, unknown> =>
   Object.fromEntries(Object.entries(claim).map(([name, value]) => [`claim.${name}`, value]));
 
+/** A placeholder for each of those values. */
 const claim = new Proxy({} as Placeholders<Claim>, {
   get: (_, name: string) => placeholder(`claim.${name}`),
 });

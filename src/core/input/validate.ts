@@ -46,10 +46,10 @@ export function unknownField(field: string, advice: string): Finding {
   };
 }
 
-/** `message` has the rule as well, and a long one, such as a list, is not worth reading twice. */
+/** `message` has the whole rule. Of a long one, only the bounds at its end are worth repeating. */
 function detailOf(complaint: string, rule: string): string {
-  const whole = `${complaint} ${rule}`.trim();
-  return whole.length > 220 ? complaint : whole;
+  const choices = [rule, rule.split(". ").at(-1)].map((part) => `${complaint} ${part}`.trim());
+  return choices.find(({ length }) => length <= 190) ?? complaint;
 }
 
 export function knownNamesAdvice(names: string[]): string {

@@ -14,7 +14,7 @@ export const closeAccount = defineWrite({
   scope: "admin",
   summary: "Close an account",
   description:
-    "Call this to stop all of a buyer's keys at once and for good. Its records stay. " +
+    "Call this to stop all of an account's keys at once and for good. Its records stay. " +
     "Closing a closed account succeeds and changes nothing.",
   input: fields({ id: accountId }),
   output: Account,

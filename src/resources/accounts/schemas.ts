@@ -44,7 +44,7 @@ export const keyFields = {
 export const Account = z
   .object({
     id: z.string().describe("The account's id, which starts with acct_."),
-    name: z.string().describe("The buyer's name, as the administrator wrote it."),
+    name: z.string().describe("The account holder's name, as the administrator wrote it."),
     created_at: timestamp("When the account was opened"),
     closed_at: timestamp("When the account was closed, or null").nullable(),
   })

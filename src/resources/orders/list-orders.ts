@@ -27,7 +27,7 @@ export const listOrders = defineList({
     status,
     reference,
     account_id,
-    account: confinedTo(caller),
+    ownAccount: confinedTo(caller),
   }),
   plan: (v) => {
     // A reference is nearly unique. The + keeps SQLite from walking a wider index in its place.
@@ -36,12 +36,12 @@ export const listOrders = defineList({
     return {
       table: orders,
       entry: jsonObject(orderMembers),
-      visible: v.account && eq(orders.accountId, v.account),
+      visible: v.ownAccount && eq(orders.accountId, v.ownAccount),
       filters: [
         v.status && hasStatus(v.status),
         v.reference && eq(orders.reference, v.reference),
-        // Comparing the two values first spares a walk through orders that cannot match.
-        v.account_id && eq(v.account ?? sql`${orders.accountId}`, v.account_id),
+        // For a confined caller this compares two values, so another account's id reads no row.
+        v.account_id && eq(v.ownAccount ?? sql`${orders.accountId}`, v.account_id),
       ],
     };
   },

@@ -233,3 +233,9 @@ it("does not sell at a price that was set in another currency", async () => {
   await must(`PATCH /products/${mug.id}`, { key: await adminKey(), body: { price: 750 }, via });
   expect((await order(buyer, mug, { via })).data).toMatchObject({ total: 750, currency: "JPY" });
 });
+
+it("gives a field's bounds in `detail`, however long its description", async () => {
+  const body = { reference: "x".repeat(101) };
+  const answer = await order(await newKey(), await newProduct(), { body });
+  expect(answer.body.detail).toMatch(/^'reference' is too long\. Text of 1 to 100 characters\./);
+});
