@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, it } from "node:test";
@@ -126,6 +126,22 @@ describe("npm run dev", () => {
     assert.notEqual(data.id, order.data.id);
     assert.deepEqual([data.currency, data.total], ["EUR", order.data.total]);
     await server.stop();
+  });
+
+  it("serves an edit to the source without a restart", async (t) => {
+    const project = copyProject();
+    const { url, stop } = await startDevServer({ project });
+    t.after(stop);
+    appendFileSync(join(project, "src/app.ts"), 'api.summary = "Freshly edited.";');
+    let page = "";
+    for (let tries = 0; tries < 150 && !page.includes("Freshly edited."); tries++) {
+      await sleep(200);
+      // A request that meets the reload may be cut off.
+      page = await fetch(`${url}/llms.txt`)
+        .then((response) => response.text())
+        .catch(String);
+    }
+    assert.match(page, /Freshly edited/);
   });
 
   it("says what to do about a busy port", async () => {

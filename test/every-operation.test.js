@@ -2,12 +2,13 @@
 import { describe, expect, it } from "vitest";
 import { operations } from "../src/app.ts";
 import { SCOPES } from "../src/resources/scopes.ts";
-import { create, creatorOf, newAdmin, overHttp, validCall } from "./support/calls.js";
+import { newAdmin, overHttp, validCall } from "./support/calls.js";
 import { callsDuring } from "./support/faults.js";
 import { deployment, faultsOf, must, send } from "./support/http.js";
 import { newKey } from "./support/keys.js";
 import { logsOf } from "./support/logs.js";
 import { callTool } from "./support/mcp.js";
+import { plansOf, scansIn } from "./support/query-plans.js";
 
 const inMaintenance = deployment({ MAINTENANCE: "true" });
 
@@ -48,21 +49,48 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
   });
 
   const isConfined = !ACROSS_ACCOUNTS.includes(operation.scope);
-  const newStranger = () => newKey(operation.scope ? { scopes: [operation.scope] } : {});
+  const keyWithScope = (account_id) =>
+    newKey({ account_id, ...(operation.scope && { scopes: [operation.scope] }) });
 
   if (isConfined && operation.pathFields.length > 0) {
     it("answers another account's id with NOT_FOUND", async () => {
       const { route, body } = await prepare();
-      const answer = await send(route, { key: (await newStranger()).key, body });
+      const answer = await send(route, { key: (await keyWithScope()).key, body });
       expect(answer.body.error_code, answer.text).toBe("NOT_FOUND");
     });
-  } else if (isConfined && operation.kind === "list") {
+  }
+
+  if (isConfined && operation.kind === "list") {
+    const creator = operations.find(({ route }) => route === `POST ${operation.path}`);
+
+    /** The ids that a new account sees once it has added an entry. */
+    async function fillAndList() {
+      const { route, key, caller, input } = await prepare();
+      if (creator) {
+        const parent = Object.fromEntries(operation.pathFields.map((name) => [name, input[name]]));
+        const entry = overHttp(creator, { ...(await validCall(creator, caller)).input, ...parent });
+        await must(entry.route, { key, body: entry.body });
+      }
+      return (await must(route, await keyWithScope(caller.account_id))).map((entry) => entry.id);
+    }
+
     it("lists nothing of another account's", async () => {
-      const { route, key, caller } = await prepare();
-      const collection = operation.path.split("/").at(-1);
-      if (creatorOf(collection)) await create(collection, caller);
-      expect(await must(route, { key }), "Prepare something to list").not.toEqual([]);
-      expect(await must(route, { key: (await newStranger()).key })).toEqual([]);
+      const [theirs, mine] = [await fillAndList(), await fillAndList()];
+      expect(theirs, "Give it something to list in support/preparations.js").not.toEqual([]);
+      expect(mine.filter((entry) => theirs.includes(entry))).toEqual([]);
+    });
+  }
+
+  it("blames only fields that it has", () => {
+    const blamed = (operation.problems ?? []).flatMap(({ facts }) => facts.errors ?? []);
+    const names = Object.keys(operation.input.shape);
+    for (const { field } of blamed) expect(names).toContain(field.match(/^\w+/)[0]);
+  });
+
+  if (operation.kind !== "list") {
+    it("scans no table", async () => {
+      const { route, key, body } = await prepare();
+      expect(scansIn(await plansOf(() => must(route, { key, body })))).toEqual([]);
     });
   }
 

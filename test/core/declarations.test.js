@@ -7,7 +7,7 @@ import { accounts } from "../../src/core/access/tables.ts";
 import { choice, fields, text } from "../../src/core/input/fields.ts";
 import { defineRead } from "../../src/core/operations/read.ts";
 import { defineWrite } from "../../src/core/operations/write.ts";
-import { notFound } from "../../src/core/problems/catalogue.ts";
+import { INVALID_TRANSITION, notFound } from "../../src/core/problems/catalogue.ts";
 import { refuseIf } from "../../src/core/sql/guard.ts";
 import { db, oneRow, selectJson } from "../../src/core/sql/select.ts";
 import { createWorker } from "../../src/worker.ts";
@@ -136,4 +136,18 @@ it.each(["colour", "word"])("keeps a fault in %s short as a list of names grows"
     expect(answer.body.errors[0].message).toContain(names.join(", "));
     expect(answer.text.length).toBeLessThan(900);
   }
+});
+
+it("lists every broken rule, even one that blames no field", async () => {
+  const closed = INVALID_TRANSITION({ detail: "The door is shut." });
+  const problems = [notFound("greeting", "listGreetings"), closed];
+  const guards = problems.map((problem) => refuseIf(sql`true`, problem));
+  const via = serving(defineRead({ ...greeting, problems, plan: () => ({ guards, result }) }));
+  expect((await send("GET /greeting", { key: (await newKey()).key, via })).body).toMatchObject({
+    error_code: "NOT_FOUND",
+    errors: [
+      { field: "id", code: "not_found" },
+      { field: "request", code: "invalid_transition", message: "The door is shut." },
+    ],
+  });
 });

@@ -10,13 +10,16 @@ import { PREPARATIONS } from "./preparations.js";
 export const newAdmin = (fields) => newKey({ scopes: ["admin"], ...fields });
 
 /** The operation that creates a collection's records: "keys" gives createApiKey. */
-export const creatorOf = (collection) =>
-  operations.find(({ status, path }) => status === 201 && path.endsWith(`/${collection}`));
-
-export async function create(collection, caller) {
-  const creator = creatorOf(collection);
+function creatorOf(collection) {
+  const creator = operations.find(
+    ({ status, path }) => status === 201 && path.endsWith(`/${collection}`),
+  );
   if (!creator) throw new Error(`Nothing creates ${collection}: add to support/preparations.js`);
-  const { route, body } = await validCall(creator, caller);
+  return creator;
+}
+
+async function create(collection, caller) {
+  const { route, body } = await validCall(creatorOf(collection), caller);
   return must(route, { key: caller.key, body });
 }
 

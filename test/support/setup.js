@@ -5,8 +5,13 @@ import { logLines } from "./logs.js";
 
 await applyD1Migrations(env.DB, env.TEST_MIGRATIONS);
 
-beforeEach(() => {
+beforeEach(({ onTestFailed }) => {
   logLines.length = 0;
+  // An answer never shows what lies behind a 500.
+  onTestFailed(() => {
+    const line = logLines.findLast((logged) => logged.includes('"cause"'));
+    if (line) console.warn(`The Worker last logged this fault: ${line}`);
+  });
   for (const level of ["log", "error"]) {
     const print = console[level];
     // The Worker's lines are JSON. Anything else is somebody debugging.

@@ -84,7 +84,7 @@ const unknownCursor = validationFailed([
   finding(
     "cursor",
     "invalid_cursor",
-    "'cursor' is not one that this list gave. Pass meta.next_cursor unchanged, or leave it out.",
+    "'cursor' names no entry of this list. Pass meta.next_cursor unchanged, or leave it out to start again.",
   ),
 ]);
 

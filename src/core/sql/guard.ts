@@ -1,6 +1,6 @@
 import { notExists, type SQL } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { Problem } from "../problems/problem.ts";
+import { type Fault, Problem } from "../problems/problem.ts";
 import { type JsonQuery, oneRow, selectJson } from "./select.ts";
 
 /** A business rule: a query for the rows that break it, and the problem that they make. */
@@ -51,6 +51,11 @@ export function problemOf(guards: Guard[], offenders: string[][]): Problem | und
     const rows = offenders[index];
     return rows?.length ? [explain(rows)] : [];
   });
-  const errors = problems.flatMap(({ facts }) => facts.errors ?? []);
-  return problems[0] && new Problem(problems[0].type, { ...problems[0].facts, errors });
+  const [first, second] = problems;
+  if (!first || !second) return first;
+  return new Problem(first.type, { ...first.facts, errors: problems.flatMap(faultsOf) });
 }
+
+/** A rule that blames no field still needs an entry, or another rule would hide it. */
+const faultsOf = ({ type, facts }: Problem): Fault[] =>
+  facts.errors ?? [{ field: "request", code: type.code.toLowerCase(), message: facts.detail }];

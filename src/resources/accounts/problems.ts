@@ -65,3 +65,9 @@ export function spendingLimitExceeded(
     members: { remaining, resets_at },
   });
 }
+
+/** For the `problems` of an operation that uses `withinBudget`. */
+export function overBudgetExample(field: string): Problem<"SPENDING_LIMIT_EXCEEDED"> {
+  const budget = { amount: 50_000, remaining: 1200, resets_at: "2099-01-02T00:00:00.000Z" };
+  return spendingLimitExceeded({ ...budget, period: "day", cost: 7500 }, field);
+}

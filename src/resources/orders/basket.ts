@@ -5,7 +5,7 @@ import type { Placeholders } from "../../core/sql/batch.ts";
 import { type Guards, guard } from "../../core/sql/guard.ts";
 import { jsonBoolean, jsonObject, oneRow, selectJson } from "../../core/sql/select.ts";
 import { withinBudget } from "../accounts/budget.ts";
-import { spendingLimitExceeded } from "../accounts/problems.ts";
+import { overBudgetExample } from "../accounts/problems.ts";
 import { products } from "../products/tables.ts";
 import { type Line, linesOf, type OrderRequest } from "./order-request.ts";
 import {
@@ -78,16 +78,7 @@ export function itemsOf(v: Placeholders<Basket>): SQL<Order["items"]> {
 
 export const basketProblems = [
   duplicateReference({ id: "ord_01a2b3c4d5e6f708192a3b4c5d6e7f80", status: "pending" }),
-  spendingLimitExceeded(
-    {
-      cost: 7500,
-      amount: 50_000,
-      period: "day",
-      remaining: 1200,
-      resets_at: "2099-01-02T00:00:00.000Z",
-    },
-    "quantity",
-  ),
+  overBudgetExample("quantity"),
   productUnavailable([{ at: "", exists: false }]),
   insufficientStock({ at: "", wanted: 10, stock: 3, repeated: false }),
   maxTotalExceeded({ total: 7500, max: 5000 }),

@@ -1,35 +1,10 @@
-import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
-import { operations } from "../../../src/app.ts";
-import { newAdmin, validCall } from "../../support/calls.js";
+import { newAdmin } from "../../support/calls.js";
 import { runCron } from "../../support/cron.js";
-import { callsDuring } from "../../support/faults.js";
 import { must } from "../../support/http.js";
 import { newKey } from "../../support/keys.js";
+import { plansOf, scansIn } from "../../support/query-plans.js";
 import { newProduct, order } from "../../support/shop.js";
-
-/** SQLite's plan for every statement that `action` sends, one step a line. */
-async function plansOf(action) {
-  const statements = (await callsDuring(action)).flatMap((call) => call.statements ?? []);
-  const explained = statements.map(({ statement, params }) =>
-    env.DB.prepare(`explain query plan ${statement}`).bind(...params),
-  );
-  return (await env.DB.batch(explained)).flatMap(({ results }) =>
-    results.map(({ detail }) => detail),
-  );
-}
-
-// These hold a request's own lines, one row, or a bounded count.
-const HARMLESS = /VIRTUAL TABLE|CONSTANT ROW|\(subquery|webhook_progress/;
-const scansIn = (plans) => plans.filter((step) => /^SCAN/.test(step) && !HARMLESS.test(step));
-
-it.each(
-  operations.filter(({ kind }) => kind !== "list").map((operation) => [operation.id, operation]),
-)("%s scans no table", async (_, operation) => {
-  const caller = await newAdmin();
-  const { route, body } = await validCall(operation, caller);
-  expect(scansIn(await plansOf(() => must(route, { key: caller.key, body })))).toEqual([]);
-});
 
 it.each([
   ["buyer", "orders?", "orders_by_account"],
