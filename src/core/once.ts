@@ -6,3 +6,14 @@ export function once<Value>(build: () => Value): () => Value {
     return built.value;
   };
 }
+
+/** The same for each object, such as an operation, for as long as that object lives. */
+export function oncePer<Key extends object, Value>(
+  build: (key: Key) => Value,
+): (key: Key) => Value {
+  const built = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!built.has(key)) built.set(key, build(key));
+    return built.get(key) as Value;
+  };
+}

@@ -5,7 +5,7 @@ import type { RequestContext } from "./context.ts";
 import { deprecationHeaders, operationSunset } from "./deprecation.ts";
 import { accept, type Sent } from "./input/accept.ts";
 import { fillPath, type Operation, type Result } from "./operations/operation.ts";
-import { problemsOf } from "./operations/problems.ts";
+import { exampleOf } from "./operations/problems.ts";
 import { maintenance } from "./problems/catalogue.ts";
 import { Problem, safeText } from "./problems/problem.ts";
 
@@ -69,7 +69,6 @@ async function checkAndRun(
 
 /** The spec is an agent's whole manual, so a problem that it does not list is a bug. */
 function onlyDeclared(thrown: unknown, operation: Operation): unknown {
-  if (!(thrown instanceof Problem)) return thrown;
-  const isDeclared = problemsOf(operation).some(({ type }) => type.code === thrown.type.code);
-  return isDeclared ? thrown : new Error(`${operation.id} did not declare ${thrown.type.code}`);
+  if (!(thrown instanceof Problem) || exampleOf(operation, thrown.type.code)) return thrown;
+  return new Error(`${operation.id} did not declare ${thrown.type.code}`);
 }

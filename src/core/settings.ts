@@ -4,6 +4,7 @@ import type { Runtime } from "./context.ts";
 import type { Env } from "./env.ts";
 import { choice, fields, flag, integer, rule } from "./input/fields.ts";
 import { validate } from "./input/validate.ts";
+import { oncePer } from "./once.ts";
 import { badSetting } from "./problems/catalogue.ts";
 import type { Problem } from "./problems/problem.ts";
 
@@ -59,13 +60,7 @@ interface LoadedSettings {
   problem?: Problem;
 }
 
-const loaded = new WeakMap<Env, LoadedSettings>();
-
-export function loadSettings(env: Env): LoadedSettings {
-  const result = loaded.get(env) ?? parseSettings(env);
-  loaded.set(env, result);
-  return result;
-}
+export const loadSettings = oncePer(parseSettings);
 
 /** For work outside a request, which must never go ahead on defaults. */
 export function runtimeOf(env: Env): Runtime {

@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import type { Api } from "../core/api.ts";
-import { problemsOf } from "../core/operations/problems.ts";
+import { exampleOf } from "../core/operations/problems.ts";
 import type { Problem, ProblemType } from "../core/problems/problem.ts";
 import { isRetryable, slugOf } from "../core/problems/render.ts";
 import { layout, withCode } from "./html.ts";
@@ -51,9 +51,7 @@ function problemPage(problem: Problem): Page {
   const { type } = problem;
 
   function usage(site: Site): { operations: string[]; example: object } {
-    const operations = site.api.operations.filter((operation) =>
-      problemsOf(operation).some((other) => other.type.code === type.code),
-    );
+    const operations = site.api.operations.filter((operation) => exampleOf(operation, type.code));
     const [operation] = operations;
     const subject = {
       method: operation?.method ?? "GET",

@@ -1,7 +1,7 @@
 import QuickLRU from "quick-lru";
 import type { RequestContext } from "../core/context.ts";
 import type { Operation } from "../core/operations/operation.ts";
-import { problemsOf } from "../core/operations/problems.ts";
+import { exampleOf, problemsOf } from "../core/operations/problems.ts";
 import type { Interceptor } from "../core/pipeline.ts";
 import { serviceUnavailable } from "../core/problems/catalogue.ts";
 
@@ -34,5 +34,5 @@ export const meetArmedFault: Interceptor = async ({ operation, caller, context }
     context.outcome = "unknown";
   }
   if (plan.fault === "malformed_response") garbled.add(context);
-  throw problemsOf(operation).find(({ type }) => type.code === plan.fault) ?? serviceUnavailable;
+  throw exampleOf(operation, plan.fault) ?? serviceUnavailable;
 };

@@ -1,7 +1,7 @@
 // What an agent is told about an operation, alike in the OpenAPI document and in an MCP tool.
 import * as z from "zod";
 import { IdempotencyKey } from "../idempotency/key.ts";
-import { once } from "../once.ts";
+import { once, oncePer } from "../once.ts";
 import { type Operation, ownFieldNames } from "./operation.ts";
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
@@ -22,14 +22,8 @@ export function describeOperation({ description, kind, deprecated }: Operation):
   return `${warning ?? ""}${description} ${repeat}`;
 }
 
-const inputSchemas = new WeakMap<Operation, ObjectSchema>();
-
 /** Path, query and body fields together, in the plain JSON Schema that every model provider takes. */
-export function inputSchemaOf(operation: Operation): ObjectSchema {
-  const schema = inputSchemas.get(operation) ?? (jsonSchemaOf(operation.input) as ObjectSchema);
-  inputSchemas.set(operation, schema);
-  return schema;
-}
+export const inputSchemaOf = oncePer(({ input }: Operation) => jsonSchemaOf(input) as ObjectSchema);
 
 export const idempotencyKeySchema = once(() => jsonSchemaOf(IdempotencyKey));
 
@@ -54,7 +48,7 @@ function clarify({ properties, items, ...schema }: JsonSchema): JsonSchema {
 }
 
 /** Whether an operation has fields, besides those in its path, that cannot all be left out. */
-export function needsBody(operation: Operation): boolean {
+export const needsBody = oncePer((operation: Operation): boolean => {
   const issues = operation.input.safeParse({}).error?.issues ?? [];
   return issues.some(({ path }) => ownFieldNames(operation).includes(String(path[0])));
-}
+});

@@ -9,6 +9,7 @@ import {
 import { operationSunset } from "../deprecation.ts";
 import { keyMalformed, keyMissing, keyReused } from "../idempotency/problems.ts";
 import { unknownField } from "../input/validate.ts";
+import { oncePer } from "../once.ts";
 import {
   internalError,
   maintenance,
@@ -52,7 +53,7 @@ const ON_A_WRITE = [
 ];
 
 /** One example of every problem that an operation can answer with, by status. */
-export function problemsOf(operation: Operation): Problem[] {
+export const problemsOf = oncePer((operation: Operation): Problem[] => {
   const { scope, method, kind, deprecated, problems = [] } = operation;
   const examples = [
     ...ON_ANY_CALL,
@@ -63,7 +64,11 @@ export function problemsOf(operation: Operation): Problem[] {
     ...problems,
   ];
   return onePerCode(examples);
-}
+});
+
+/** Undefined unless the operation can answer with that code. */
+export const exampleOf = (operation: Operation, code: string): Problem | undefined =>
+  problemsOf(operation).find(({ type }) => type.code === code);
 
 /** The last example of each code wins. */
 export function onePerCode(examples: Problem[]): Problem[] {

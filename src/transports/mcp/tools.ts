@@ -1,4 +1,5 @@
 import type { Tool } from "@modelcontextprotocol/server";
+import { oncePer } from "../../core/once.ts";
 import {
   describeOperation,
   idempotencyKeySchema,
@@ -6,13 +7,7 @@ import {
 } from "../../core/operations/manual.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 
-const tools = new WeakMap<Operation, Tool>();
-
-export function toolOf(operation: Operation): Tool {
-  const tool = tools.get(operation) ?? buildTool(operation);
-  tools.set(operation, tool);
-  return tool;
-}
+export const toolOf = oncePer(buildTool);
 
 function buildTool(operation: Operation): Tool {
   const writes = operation.kind === "write";
