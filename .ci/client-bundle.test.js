@@ -6,13 +6,14 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { build } from "esbuild";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./support/browser.js";
+import { codeBlocks } from "./support/code-blocks.js";
 import { copyProject } from "./support/copy-project.js";
 import { startDevServer } from "./support/dev-server.js";
 import { mustRun, ROOT } from "./support/processes.js";
 
 const manual = readFileSync(join(ROOT, "docs/client.md"), "utf8");
-const example = (language) => new RegExp(`\`\`\`${language}\n([^]+?)\`\`\``).exec(manual)[1];
+const example = (language) => codeBlocks(manual, language)[0];
 
 const api = copyProject();
 const agent = join(api, "../agent");
@@ -115,8 +116,7 @@ test("it places an order from plain Node and from a browser", async (t) => {
   const { stdout } = await mustRun([process.execPath, "example.js"], { cwd: agent });
   assert.match(stdout, /^ord_\w+ cancelled\n$/);
 
-  const browser = await chromium.launch({ executablePath: "/usr/bin/chromium" });
-  t.after(() => browser.close());
+  const browser = await launchBrowser(t);
   const page = await browser.newPage();
   await page.goto(origin);
   const result = await page.evaluate(

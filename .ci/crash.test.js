@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { createClient } from "../client/index.ts";
+import { newBuyerKey } from "./support/buyer.js";
 import { startDevServer } from "./support/dev-server.js";
 
 const ORDERS = 2000;
@@ -12,14 +13,8 @@ async function openShop({ url, keys }) {
   const admin = createClient({ baseUrl: url, apiKey: keys.admin });
   const mug = { sku: "CRASH", name: "Mug", price: 500, stock: STOCK };
   const { data: product } = await admin.call("POST /products", mug);
-  const { data: account } = await admin.call("POST /accounts", { name: "Buyer" });
-  const { data: key } = await admin.call("POST /accounts/{id}/keys", {
-    id: account.id,
-    name: "Agent",
-    scopes: ["products:read", "orders:read", "orders:write"],
-    rate_limit: { limit: 1_000_000, window_seconds: 1 },
-  });
-  return { product, apiKey: key.secret };
+  const apiKey = await newBuyerKey({ url, keys }, { limit: 1_000_000, window_seconds: 1 });
+  return { product, apiKey };
 }
 
 test("a server killed in the middle of 2,000 orders ends with exactly 2,000", async (t) => {

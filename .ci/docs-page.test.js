@@ -1,13 +1,8 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { test } from "node:test";
-import { chromium } from "playwright-core";
+import { launchBrowser } from "./support/browser.js";
 import { startDevServer } from "./support/dev-server.js";
-
-const executablePath = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
 
 /** Set SCREENSHOTS to a folder to see what the test saw. */
 async function photograph(target, name) {
@@ -16,11 +11,9 @@ async function photograph(target, name) {
 }
 
 test("a person authorises and places an order on /docs, which asks no other host", async (t) => {
-  assert.ok(executablePath, "chromium is not on PATH");
   const server = await startDevServer();
   t.after(() => server.stop());
-  const browser = await chromium.launch({ executablePath, args: ["--disable-quic"] });
-  t.after(() => browser.close());
+  const browser = await launchBrowser(t);
 
   const page = await browser.newPage({ viewport: { width: 1200, height: 900 } });
   const [errors, origins] = [[], new Set()];

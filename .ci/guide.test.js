@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, test } from "node:test";
+import { codeBlocks } from "./support/code-blocks.js";
 import { startDevServer } from "./support/dev-server.js";
 import { mustRun, run } from "./support/processes.js";
 import { scaffold } from "./support/scaffold.js";
@@ -29,30 +30,25 @@ function edit(file, from, to) {
   write(file, edited);
 }
 
-const blocks = (text, language) =>
-  [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code]) => code);
-
 const withFileNames = (codes) => codes.map((code) => /^\/\/ (\S+)\n(.*)$/s.exec(code).slice(1));
 
 function applyCode(text) {
-  for (const [file, code] of withFileNames(blocks(text, "ts"))) write(file, code);
-  for (const [file, diff] of withFileNames(blocks(text, "diff"))) {
+  for (const [file, code] of withFileNames(codeBlocks(text, "ts"))) write(file, code);
+  for (const [file, diff] of withFileNames(codeBlocks(text, "diff"))) {
     edit(file, diff.replace(/^\+.*\n/gm, "").replace(/^ /gm, ""), diff.replace(/^[ +]/gm, ""));
   }
 }
 
-/** Runs the commands of step 5, and gives what the last, `npm test`, printed. */
+/** Runs the commands of step 5. */
 async function runCommands() {
-  let result;
-  for (const line of blocks(adding, "sh")[0].trim().split("\n")) {
-    result = await mustRun(line.split(" "), { cwd: project });
+  for (const line of codeBlocks(adding, "sh")[0].trim().split("\n")) {
+    await mustRun(line.split(" "), { cwd: project });
   }
-  return result.output;
 }
 
 /** Runs the curl of step 6 against a server on another port. */
 async function book(server, idempotencyKey = "first-booking") {
-  const script = blocks(adding, "sh")[1]
+  const script = codeBlocks(adding, "sh")[1]
     .replace("http://localhost:8787", server.url)
     .replace("first-booking", idempotencyKey);
   return JSON.parse((await mustRun(["bash", "-c", script], { cwd: project })).stdout);
@@ -89,7 +85,7 @@ test("the new resource gets its route, spec, tool, client types and tests", asyn
   });
   assert.match(leaking.output, /FAIL.*getBooking > answers another account's id/);
   assert.match(leaking.output, /FAIL.*listBookings > lists nothing of another account's/);
-  for (const [file, code] of withFileNames(blocks(adding, "ts"))) write(file, code);
+  for (const [file, code] of withFileNames(codeBlocks(adding, "ts"))) write(file, code);
 
   const server = await serve();
   t.after(() => server.stop());
@@ -104,7 +100,7 @@ test("the new resource gets its route, spec, tool, client types and tests", asyn
 });
 
 test("the shop comes out, and what is left still passes", async (t) => {
-  for (const path of blocks(removing, "text")[0].trim().split("\n")) {
+  for (const path of codeBlocks(removing, "text")[0].trim().split("\n")) {
     rmSync(join(project, path), { recursive: true });
   }
   const shopImport = /^import \{ (\w+) \} from ".\/resources\/(?:orders|products|events)\/.*\n/gm;

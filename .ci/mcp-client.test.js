@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { createClient } from "../client/index.ts";
+import { newBuyerKey } from "./support/buyer.js";
 import { startDevServer } from "./support/dev-server.js";
 
 let server;
@@ -22,21 +22,9 @@ async function connect(version, key) {
   return client;
 }
 
-async function keyAllowing(limit) {
-  const admin = createClient({ baseUrl: server.url, apiKey: server.keys.admin });
-  const { data: account } = await admin.call("POST /accounts", { name: "MCP buyer" });
-  const { data } = await admin.call("POST /accounts/{id}/keys", {
-    id: account.id,
-    name: "Agent",
-    scopes: ["products:read", "orders:read", "orders:write"],
-    rate_limit: { limit, window_seconds: 3600 },
-  });
-  return data.secret;
-}
-
 for (const version of Object.keys(NEGOTIATION)) {
   test(`the official client shops on protocol ${version}`, async (t) => {
-    const key = await keyAllowing(5);
+    const key = await newBuyerKey(server, { limit: 5, window_seconds: 3600 });
     const client = await connect(version, key);
     t.after(() => client.close());
     assert.equal(client.getNegotiatedProtocolVersion(), version);

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
 import { unstable_readConfig, unstable_splitSqlQuery } from "wrangler";
+import { WRANGLER } from "../scripts/wrangler.ts";
 
 export const ROOT = join(import.meta.dirname, "..");
 
@@ -19,24 +20,23 @@ export interface Build {
 const read = (...path: string[]): string => readFileSync(join(...path), "utf8");
 
 /** The very bundle that a deploy would upload. */
-export function buildWorker(root = ROOT): Build {
+export function buildWorker(): Build {
   using out = mkdtempDisposableSync(join(tmpdir(), "bench-"));
-  const wrangler = join(root, "node_modules/wrangler/bin/wrangler.js");
   execFileSync(
     process.execPath,
-    [wrangler, "deploy", "--dry-run", "--env=", "--outdir", out.path],
+    [WRANGLER, "deploy", "--dry-run", "--env=", "--outdir", out.path],
     {
-      cwd: root,
+      cwd: ROOT,
       env: { ...process.env, WRANGLER_SEND_METRICS: "false" },
     },
   );
   return {
     code: read(out.path, "index.js"),
     sourceMap: read(out.path, "index.js.map"),
-    schema: readdirSync(join(root, "migrations"))
+    schema: readdirSync(join(ROOT, "migrations"))
       .filter((file) => file.endsWith(".sql"))
       .sort()
-      .flatMap((file) => unstable_splitSqlQuery(read(root, "migrations", file))),
+      .flatMap((file) => unstable_splitSqlQuery(read(ROOT, "migrations", file))),
   };
 }
 

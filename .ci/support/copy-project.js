@@ -7,10 +7,10 @@ const WORKER = [
   ...["src", "migrations", "public", "scripts"],
 ];
 
-/** A copy of the Worker that a test may change. Unless told not to, it borrows node_modules. */
-export function copyProject({ installed = true } = {}) {
+/** A copy of the Worker that a test may change. It borrows node_modules. */
+export function copyProject() {
   const project = join(temporaryFolder(), "a project");
   for (const path of WORKER) cpSync(join(ROOT, path), join(project, path), { recursive: true });
-  if (installed) symlinkSync(join(ROOT, "node_modules"), join(project, "node_modules"));
+  symlinkSync(join(ROOT, "node_modules"), join(project, "node_modules"));
   return project;
 }

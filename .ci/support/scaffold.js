@@ -15,7 +15,7 @@ export async function packed() {
 }
 
 /** The command that runs the scaffolder from a tarball or a git URL. */
-export const createCommand = (source, args) => [
+const createCommand = (source, args) => [
   ...["npm", "exec", "--yes", `--package=${source}`, "--", "create-edge-orders"],
   ...args,
 ];

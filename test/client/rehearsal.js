@@ -1,10 +1,9 @@
 import { expect, onTestFinished } from "vitest";
 import { createClient, createTools } from "../../client/index.ts";
 import { stopClock } from "../support/clock.js";
-import { deployment, must, ORIGIN } from "../support/http.js";
+import { deployment, exchange, must, ORIGIN } from "../support/http.js";
 import { newKey } from "../support/keys.js";
 import { newProduct } from "../support/shop.js";
-import { checkAgainstSpec } from "../support/spec.js";
 
 export const sandbox = deployment({ SANDBOX: "true" });
 
@@ -14,12 +13,8 @@ function fetchFrom(via) {
   return async (url, init) => {
     const request = new Request(url, init);
     request.headers.set("CF-Connecting-IP", address);
-    const response = await via.fetch(request);
-    const { status, headers } = response;
-    const text = new TextDecoder().decode(await response.arrayBuffer());
-    const body = /json/.test(headers.get("Content-Type")) ? JSON.parse(text) : undefined;
-    await checkAgainstSpec(via, init.method, new URL(url), { status, headers, text, body });
-    return new Response(text, response);
+    const { text, status, headers } = await exchange(via, request);
+    return new Response(text, { status, headers });
   };
 }
 

@@ -4,19 +4,16 @@ import { describe, expect, it } from "vitest";
 import { hashSecret } from "../../src/core/access/secret.ts";
 import { newAdmin } from "../support/calls.js";
 import { stopClock } from "../support/clock.js";
-import { connectionLost, interceptStorage } from "../support/faults.js";
+import { interceptStorage, loseCalls, loseCommitReplies } from "../support/faults.js";
 import { send, times } from "../support/http.js";
-import { adminKey, asAdmin, newKey } from "../support/keys.js";
+import { adminKey, asAdmin, limiterOf, newKey } from "../support/keys.js";
 import { logLines } from "../support/logs.js";
 
 const read = ({ key }) => send("GET /me", { key });
 const write = ({ key }, idempotencyKey) =>
   send("POST /accounts", { key, idempotencyKey, body: { name: "Shop" } });
 
-const loseNotices = () =>
-  interceptStorage((call, proceed) =>
-    call.method === "forgetGrant" ? Promise.reject(connectionLost()) : proceed(),
-  );
+const loseNotices = () => loseCalls((call) => call.method === "forgetGrant");
 
 describe.each([
   ["revoked", (caller) => `POST /keys/${caller.id}/revoke`, "API_KEY_REVOKED"],
@@ -62,10 +59,7 @@ describe.each([
 
   it("may have done that to itself, even if the commit's reply was lost", async () => {
     const caller = await newAdmin();
-    interceptStorage(async (call, proceed) => {
-      const result = await proceed();
-      return call.writes ? Promise.reject(connectionLost()) : result;
-    });
+    loseCommitReplies();
     expect((await send(routeFor(caller), caller)).status).toBe(200);
     expect((await read(caller)).body.error_code).toBe(code);
   });
@@ -127,10 +121,10 @@ it("keeps secrets out of D1, the limiter and the logs", async () => {
   const rows = await env.DB.batch(
     tables.map(({ name }) => env.DB.prepare(`select * from ${name}`)),
   );
-  const limiter = await runInDurableObject(
-    env.LIMITER.getByName(hashSecret(caller.key)),
-    (_, state) => [state.id.name, ...state.storage.kv.list()],
-  );
+  const limiter = await runInDurableObject(limiterOf(caller), (_, state) => [
+    state.id.name,
+    ...state.storage.kv.list(),
+  ]);
   const everything = JSON.stringify([rows, limiter, logLines]);
   expect(everything).toContain(hashSecret(caller.key));
   expect(everything).not.toContain(caller.key.slice(3, 35));

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.js";
 import { stopClock } from "../support/clock.js";
 import { runCron } from "../support/cron.js";
-import { interceptStorage } from "../support/faults.js";
+import { interceptStorage, loseCommitReplies } from "../support/faults.js";
 import { deployment, faultsOf, must, send } from "../support/http.js";
 import { asAdmin, newKey } from "../support/keys.js";
 
@@ -150,11 +150,7 @@ it("sweeps more rows than one delete takes", async () => {
 
 it("returns a new key's secret even when the commit's reply is lost", async () => {
   const { key, account_id } = await newAdmin();
-  interceptStorage(async (call, proceed) => {
-    const result = await proceed();
-    if (call.writes) throw new Error("D1_ERROR: Network connection lost.");
-    return result;
-  });
+  loseCommitReplies();
   const body = { name: "A", scopes: ["admin"] };
   const answer = await send(`POST /accounts/${account_id}/keys`, { key, body });
   expect(answer.body.meta.replayed).toBeUndefined();

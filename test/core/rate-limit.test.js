@@ -1,16 +1,14 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
-import { env } from "cloudflare:workers";
 import { parseList } from "structured-headers";
 import { describe, expect, it } from "vitest";
-import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
+import { newSecret } from "../../src/core/access/secret.ts";
 import { stopClock } from "../support/clock.js";
-import { callsDuring, connectionLost, interceptStorage } from "../support/faults.js";
+import { callsDuring, interceptStorage, loseCalls } from "../support/faults.js";
 import { send, tally, times } from "../support/http.js";
-import { asAdmin, newKey } from "../support/keys.js";
+import { asAdmin, limiterOf, newKey } from "../support/keys.js";
 
 const limited = (limit, window_seconds) => newKey({ rate_limit: { limit, window_seconds } });
 const me = ({ key }, address) => send("GET /me", { key, address });
-const limiterOf = ({ key }) => env.LIMITER.getByName(hashSecret(key));
 const storedFor = (caller) =>
   runInDurableObject(limiterOf(caller), (_, { storage }) => [...storage.kv.list()]);
 
@@ -111,9 +109,7 @@ describe("a key's rate limit", () => {
   it("gives no free pass when the limiter cannot be reached", async () => {
     const caller = await limited(10, 60);
     await me(caller);
-    interceptStorage((call, proceed) =>
-      call.target === "object" ? Promise.reject(connectionLost()) : proceed(),
-    );
+    loseCalls((call) => call.target === "object");
     expect((await me(caller)).body.error_code).toBe("SERVICE_UNAVAILABLE");
   });
 });

@@ -1,12 +1,11 @@
 // Fails each call that a write makes to D1 or a Durable Object, in each way, and then each call
 // that it makes because of that. It knows no operation, so a new write is covered as it is.
-import { env } from "cloudflare:workers";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { operations } from "../../src/app.ts";
-import { hashSecret } from "../../src/core/access/secret.ts";
 import { newAdmin, validCall } from "../support/calls.js";
 import { interceptStorage } from "../support/faults.js";
 import { deployment, send } from "../support/http.js";
+import { limiterOf } from "../support/keys.js";
 import { land, MISHAPS } from "./mishaps.js";
 import { isLongRun } from "./runs.js";
 
@@ -81,7 +80,7 @@ async function newWrite(operation, caller) {
 }
 
 /** So that the limiter's own read of D1 is among the next request's calls. */
-const forgetGrant = ({ key }) => env.LIMITER.getByName(hashSecret(key)).forgetGrant();
+const forgetGrant = (caller) => limiterOf(caller).forgetGrant();
 
 function expectAdviceToRetry({ body }) {
   expect(body).toMatchObject({ error_code: "SERVICE_UNAVAILABLE", retryable: true });

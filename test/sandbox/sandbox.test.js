@@ -50,6 +50,8 @@ it.each([
   const answer = await arm(await newAdmin(), operation, fault);
   expect(faultsOf(answer)).toEqual({ [field]: "invalid_value" });
   expect(answer.body.errors[0].message).toContain(valid);
+  // The list of operations grows with the API. One operation's faults do not.
+  if (field === "fault") expect(answer.text.length).toBeLessThan(900);
 });
 
 it("loses the answer to a write that commits", async () => {

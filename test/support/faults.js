@@ -49,6 +49,19 @@ export function interceptStorage(around = (_, proceed) => proceed()) {
 
 export const connectionLost = () => new Error("D1_ERROR: Network connection lost.");
 
+/** The calls that `isLost` picks fail before they take effect. */
+export const loseCalls = (isLost) =>
+  interceptStorage((call, proceed) =>
+    isLost(call) ? Promise.reject(connectionLost()) : proceed(),
+  );
+
+/** Every write commits, and its caller never hears so. */
+export const loseCommitReplies = () =>
+  interceptStorage(async (call, proceed) => {
+    const result = await proceed();
+    return call.writes ? Promise.reject(connectionLost()) : result;
+  });
+
 /** The calls to storage that `action` makes. */
 export async function callsDuring(action) {
   const { calls, stop } = interceptStorage();

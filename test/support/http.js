@@ -35,7 +35,12 @@ export async function send(route, options = {}) {
   }).filter(([, value]) => value != null);
 
   const init = { method, headers, body: raw ?? JSON.stringify(body), redirect: "manual" };
-  const response = await via.fetch(new Request(ORIGIN + path, init));
+  return exchange(via, new Request(ORIGIN + path, init));
+}
+
+/** Reads the whole answer to a request, and holds it to the deployment's OpenAPI document. */
+export async function exchange(via, request) {
+  const response = await via.fetch(request);
   const text = new TextDecoder().decode(await response.arrayBuffer());
   const json = text && /json/.test(response.headers.get("Content-Type")) && JSON.parse(text);
   const answer = {
@@ -45,7 +50,7 @@ export async function send(route, options = {}) {
     body: json || undefined,
     data: json?.data,
   };
-  await checkAgainstSpec(via, method, new URL(ORIGIN + path), answer);
+  await checkAgainstSpec(via, request.method, new URL(request.url), answer);
   return answer;
 }
 

@@ -2,7 +2,7 @@ import { env } from "cloudflare:workers";
 import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
 import { newId } from "../../src/core/ids.ts";
 import { SCOPES } from "../../src/resources/scopes.ts";
-import { must } from "./http.js";
+import { must, send } from "./http.js";
 
 /** Keeps the limiter out of tests that are not about it. */
 export const NO_LIMIT = { limit: 1_000_000, window_seconds: 1 };
@@ -33,6 +33,12 @@ export async function adminKey() {
 }
 
 export const asAdmin = async (route, body) => must(route, { key: await adminKey(), body });
+
+/** The whole answer, for a request that may fail. The other options are those of `send`. */
+export const tryAsAdmin = async (route, body, options) =>
+  send(route, { key: await adminKey(), body, ...options });
+
+export const limiterOf = ({ key }) => env.LIMITER.getByName(hashSecret(key));
 
 /** A buyer's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
 export async function newKey({ account_id, ...fields } = {}) {

@@ -3,15 +3,13 @@ import { expect, it } from "vitest";
 import { newAdmin } from "../../support/calls.js";
 import { stopClock } from "../../support/clock.js";
 import { faultsOf, must, send, tally, times } from "../../support/http.js";
-import { adminKey, asAdmin, newKey } from "../../support/keys.js";
+import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.js";
 
-const tryAsAdmin = async (route, body, idempotencyKey) =>
-  send(route, { key: await adminKey(), body, idempotencyKey });
 const issue = (account, fields, idempotencyKey) =>
   tryAsAdmin(
     `POST /accounts/${account}/keys`,
     { name: "A", scopes: ["admin"], ...fields },
-    idempotencyKey,
+    { idempotencyKey },
   );
 const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString();
 

@@ -3,10 +3,10 @@ import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { runCron } from "../../support/cron.js";
-import { connectionLost, interceptStorage } from "../../support/faults.js";
-import { deployment, must, send, times } from "../../support/http.js";
+import { loseCalls } from "../../support/faults.js";
+import { deployment, must, times } from "../../support/http.js";
 import { inNode } from "../../support/in-node.js";
-import { adminKey, asAdmin, newKey } from "../../support/keys.js";
+import { adminKey, asAdmin, newKey, tryAsAdmin } from "../../support/keys.js";
 import { logLines } from "../../support/logs.js";
 import { newProduct, order } from "../../support/shop.js";
 
@@ -103,10 +103,8 @@ it("outlasts a receiver that is down, failing, redirecting and silent, without h
 
 it("sends again an event whose delivery could not be recorded", async () => {
   const { buyer, place } = await shopWithReceiver();
-  const { stop } = interceptStorage((call, proceed) =>
-    /^insert into "webhook_progress"/.test(call.statements?.[0].statement)
-      ? Promise.reject(connectionLost())
-      : proceed(),
+  const { stop } = loseCalls((call) =>
+    /^insert into "webhook_progress"/.test(call.statements?.[0].statement),
   );
   await place();
   await soon(() => logLines.join()).toContain('"job":"webhook"');
@@ -118,9 +116,7 @@ it("sends again an event whose delivery could not be recorded", async () => {
 
 it("makes up for a lost wake at the next cron", async () => {
   const { buyer, place, settings } = await shopWithReceiver();
-  const { stop } = interceptStorage((call, proceed) =>
-    call.method === "wake" ? Promise.reject(connectionLost()) : proceed(),
-  );
+  const { stop } = loseCalls((call) => call.method === "wake");
   expect((await place()).status).toBe(201);
   stop();
   expect(await inNode("received")).toEqual([]);
@@ -135,8 +131,7 @@ it("skips only the event that holds up the rest, and goes on at once", async () 
   await soon(status).toMatchObject({ failed_tries: 10 });
   await place();
   const [stuck, behind] = await must("GET /events", buyer);
-  const skip = async (event_id) =>
-    send("POST /webhook/skip", { key: await adminKey(), body: { event_id }, via });
+  const skip = (event_id) => tryAsAdmin("POST /webhook/skip", { event_id }, { via });
 
   expect(await must("GET /webhook", { key: await adminKey(), via })).toMatchObject({
     enabled: true,

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { must, send, tally, times } from "../../support/http.js";
-import { adminKey, asAdmin, newKey } from "../../support/keys.js";
+import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.js";
 import { newProduct, order, stockOf } from "../../support/shop.js";
 
 const WAYS_TO = {
@@ -18,8 +18,7 @@ async function orderThatIs(status) {
   return { id, buyer, mug };
 }
 
-const take = async (step, id, body) =>
-  send(`POST /orders/${id}/${step}`, { key: await adminKey(), body });
+const take = (step, id, body) => tryAsAdmin(`POST /orders/${id}/${step}`, body);
 
 it.each([
   ["pending", "confirm", "confirmed"],

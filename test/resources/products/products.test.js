@@ -1,9 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { faultsOf, must, send, tally, times } from "../../support/http.js";
-import { adminKey, asAdmin, newKey } from "../../support/keys.js";
+import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.js";
 import { newProduct, stockOf } from "../../support/shop.js";
-
-const tryAsAdmin = async (route, body) => send(route, { key: await adminKey(), body });
 
 it("has one product for a SKU, in any letter case", async () => {
   const mug = await newProduct({ sku: `mug-${crypto.randomUUID()}` });

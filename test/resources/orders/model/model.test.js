@@ -7,14 +7,13 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { operations } from "../../../../src/app.ts";
-import { hashSecret } from "../../../../src/core/access/secret.ts";
 import { land, MISHAPS } from "../../../faults/mishaps.js";
 import { isLongRun, patience, runs } from "../../../faults/runs.js";
 import { newAdmin, overHttp } from "../../../support/calls.js";
 import { stopClock } from "../../../support/clock.js";
 import { interceptStorage } from "../../../support/faults.js";
 import { deployment, send } from "../../../support/http.js";
-import { newKey } from "../../../support/keys.js";
+import { limiterOf, newKey } from "../../../support/keys.js";
 import { rpc } from "../../../support/mcp.js";
 import { newProduct, stockOf } from "../../../support/shop.js";
 import { histories } from "./histories.js";
@@ -118,8 +117,8 @@ async function duringMishaps(mishaps, shop, action) {
   return action().finally(stop);
 }
 
-async function evictLimiter({ key }) {
-  const limiter = env.LIMITER.getByName(hashSecret(key));
+async function evictLimiter(caller) {
+  const limiter = limiterOf(caller);
   // Only a running object can be evicted.
   await limiter.forgetGrant();
   await evictDurableObject(limiter);
