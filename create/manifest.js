@@ -16,8 +16,12 @@ const TOOLING_PACKAGES = [
 const WORKER_PACKAGES = [
   "@hono/zod-openapi",
   "@modelcontextprotocol/server",
+  "dinero.js",
   "drizzle-orm",
+  "es-toolkit",
   "hono",
+  "iso-3166",
+  "jsonc-parser",
   "quick-lru",
   "standardwebhooks",
   "zod",
