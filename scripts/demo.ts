@@ -2,7 +2,7 @@
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { Settings } from "../src/core/settings.ts";
 import { exampleOrder } from "../src/resources/orders/order-request.ts";
-import { foldForSearch } from "../src/resources/products/search.ts";
+import { foldForSearch, foldSku } from "../src/resources/products/search.ts";
 import { products } from "../src/resources/products/tables.ts";
 
 export const AGENT_SCOPES = ["products:read", "orders:read", "orders:write"];
@@ -21,6 +21,7 @@ export async function seedDemo(db: DrizzleD1Database, settings: Settings): Promi
   const rows = PRODUCTS.map((product) => ({
     id: crypto.randomUUID(),
     ...product,
+    foldedSku: foldSku(product.sku),
     searchName: foldForSearch(product.name),
     currency: settings.CURRENCY,
     createdAt: now,

@@ -21,11 +21,13 @@ import { createOrder } from "./resources/orders/create-order.ts";
 import { getOrder } from "./resources/orders/get-order.ts";
 import { listOrders } from "./resources/orders/list-orders.ts";
 import { quoteOrder } from "./resources/orders/quote-order.ts";
+import { foldOldReferences } from "./resources/orders/reference.ts";
 import { shipOrder } from "./resources/orders/ship-order.ts";
 import { adjustStock } from "./resources/products/adjust-stock.ts";
 import { createProduct } from "./resources/products/create-product.ts";
 import { getProduct } from "./resources/products/get-product.ts";
 import { listProducts } from "./resources/products/list-products.ts";
+import { foldOldProducts } from "./resources/products/search.ts";
 import { updateProduct } from "./resources/products/update-product.ts";
 
 export const operations = [
@@ -57,15 +59,20 @@ export const operations = [
   revokeApiKey,
 ] as const;
 
-export const jobs: Jobs = { sweepIdempotencyKeys, pruneEvents, wakeWebhookSender };
+export const jobs: Jobs = {
+  sweepIdempotencyKeys,
+  pruneEvents,
+  wakeWebhookSender,
+  foldOldProducts: foldOldProducts.run,
+  foldOldReferences: foldOldReferences.run,
+};
 
 export const api: Api = {
   name: "edge-orders",
   title: "Edge Orders",
   version: "1.0.0",
   summary:
-    "An orders API for agents: no retry makes a second order, and every error says what to do. " +
-    "Money is in whole minor units of the currency (1999 is 19.99 USD).",
+    "An orders API for agents: no retry makes a second order, and every error says what to do.",
   walkthrough: [
     "Call `getMe` for your scopes and the budget that you have left.",
     "Call `listProducts`, with words of the name in `q`, for a product's `id`, `price` and `stock`.",

@@ -129,7 +129,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     return;
   }
 
-  it("needs an idempotency key, and waits out maintenance", async () => {
+  it("needs an idempotency key", async () => {
     const { route, key, body } = await prepare();
     const calls = await callsDuring(async () => {
       const keyless = await send(route, { key, body, idempotencyKey: null });
@@ -137,10 +137,17 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
         error_code: "IDEMPOTENCY_KEY_MISSING",
         outcome: "not_applied",
       });
-      const paused = await send(route, { key, body, via: inMaintenance });
-      expect(paused.body).toMatchObject({ error_code: "MAINTENANCE", retryable: true });
     });
     expect(calls.filter((call) => call.writes)).toEqual([]);
+  });
+
+  it("waits out maintenance, unless it is declared to work then", async () => {
+    const { route, key, body } = await prepare();
+    const calls = await callsDuring(async () => {
+      const answer = await send(route, { key, body, via: inMaintenance });
+      expect(answer.body.error_code).toBe(operation.worksInMaintenance ? undefined : "MAINTENANCE");
+    });
+    expect(calls.filter((call) => call.writes)).toHaveLength(operation.worksInMaintenance ? 1 : 0);
   });
 
   it("commits in one batch, and replays over HTTP and MCP", async () => {

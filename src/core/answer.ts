@@ -2,7 +2,12 @@ import type { RequestContext } from "./context.ts";
 import { type Deprecation, deprecationMeta } from "./deprecation.ts";
 import { describeError } from "./log.ts";
 import type { Operation, Result } from "./operations/operation.ts";
-import { internalError, notMigrated, serviceUnavailable } from "./problems/catalogue.ts";
+import {
+  internalError,
+  notMigrated,
+  serviceUnavailable,
+  storageExhausted,
+} from "./problems/catalogue.ts";
 import { errorFormats } from "./problems/formats.ts";
 import { Problem } from "./problems/problem.ts";
 import { type Occasion, problemBody, problemHeaders } from "./problems/render.ts";
@@ -38,6 +43,7 @@ export function failure(thrown: unknown, context: RequestContext, subject: Subje
   const body = problemBody(problem, occasionOf(subject, context));
   const { mediaType, render } = errorFormats[context.settings.ERROR_FORMAT];
 
+  context.problem = problem;
   context.log.error_code = body.error_code;
   context.log.outcome = body.outcome;
   if (problem !== thrown) context.log.cause = describeError(thrown);
@@ -66,6 +72,7 @@ function problemFor(thrown: unknown): Problem {
   if (thrown instanceof Problem) return thrown;
   if (!(thrown instanceof StorageError)) return internalError;
   if (thrown.kind === "unmigrated") return notMigrated;
+  if (thrown.kind === "exhausted") return storageExhausted;
   return thrown.mayStillCommit ? serviceUnavailable : internalError;
 }
 

@@ -1,5 +1,7 @@
+import { minorUnitExample } from "./currency.ts";
 import type { Operation } from "./operations/operation.ts";
 import type { Interceptor } from "./pipeline.ts";
+import type { Settings } from "./settings.ts";
 
 /** All that the transports and the discovery pages know of what they serve. */
 export interface Api {
@@ -15,8 +17,8 @@ export interface Api {
 }
 
 /** How to work with the API, in Markdown, for whichever door an agent comes through. */
-export function instructionsOf({ summary, walkthrough }: Api): string {
-  return `${summary}
+export function instructionsOf({ summary, walkthrough }: Api, { CURRENCY }: Settings): string {
+  return `${summary} Money is in whole minor units of ${CURRENCY}: ${minorUnitExample(CURRENCY)}.
 
 ## The usual task
 

@@ -1,5 +1,6 @@
 import type { Env } from "./env.ts";
 import type { LogEntry } from "./log.ts";
+import type { Problem } from "./problems/problem.ts";
 import type { Settings } from "./settings.ts";
 
 /** What any work needs, whether a request, the cron or a Durable Object started it. */
@@ -12,10 +13,14 @@ export interface Runtime {
 export interface RequestContext extends Runtime {
   requestId: string;
   origin: string;
+  /** Names the limiter of the key that was admitted. */
+  secretHash?: string;
   waitUntil(work: Promise<unknown>): void;
   /** Sent with the answer, whether it is a success or a problem. */
   headers: Record<string, string>;
   log: LogEntry;
+  /** What the request failed with, once it has. */
+  problem?: Problem;
   /** What a failure at this moment may truthfully say of the request's write. */
   outcome: "not_applied" | "unknown";
 }

@@ -22,10 +22,13 @@ export function writeLog(entry: LogEntry): void {
   else console.log(line);
 }
 
+/** The apostrophe in "D1's" or "can't" opens no quote. */
+const FROM_A_QUOTE_ON = /(["`]|(?<!\w)'|'(?!(s|t|re|ve|ll)\b)).*/;
+
 /** Engines quote the values that they choke on, and Drizzle lists them on a second line. */
 export function describeError(error: unknown): string {
   if (!(error instanceof Error)) return "A value that is not an Error was thrown";
-  const summary = error.message.replace(/\n.*/s, "").replace(/["'`].*/, "…");
+  const summary = error.message.replace(/\n.*/s, "").replace(FROM_A_QUOTE_ON, "…");
   const frames = error.stack?.replace(error.message, "").match(/(?<=^ +)at .+/gm) ?? [];
   return [`${error.name}: ${summary.slice(0, 200)}`, ...frames.slice(0, 4)].join(" | ");
 }

@@ -1,13 +1,17 @@
-import { type Grant, holdsScope } from "./access/grant.ts";
-import { insufficientScope } from "./access/problems.ts";
+import { announceKeyChange } from "./access/admit.ts";
+import { type Grant, GrantChanged, refusalOf } from "./access/grant.ts";
+import { unknownKey } from "./access/problems.ts";
 import { type Answer, failure, success } from "./answer.ts";
 import type { RequestContext } from "./context.ts";
 import { deprecationHeaders, operationSunset } from "./deprecation.ts";
 import { accept, type Sent } from "./input/accept.ts";
 import { fillPath, type Operation, type Result } from "./operations/operation.ts";
 import { exampleOf } from "./operations/problems.ts";
-import { maintenance } from "./problems/catalogue.ts";
+import { maintenance, resourceBusy, serviceUnavailable } from "./problems/catalogue.ts";
 import { Problem, safeText } from "./problems/problem.ts";
+import { Rerun } from "./sql/rerun.ts";
+
+const MAX_RUNS = 6;
 
 /** A request for an operation, as a transport hands it over. */
 interface Incoming {
@@ -54,17 +58,43 @@ export async function perform(
 
 async function checkAndRun(
   { operation, read }: Incoming,
-  caller: Grant,
+  admitted: Grant,
   context: RequestContext,
 ): Promise<Result> {
-  const { deprecated, scope, kind } = operation;
+  const { deprecated, kind, worksInMaintenance } = operation;
   const { settings } = context;
   if (deprecated && Date.parse(deprecated.sunset) <= Date.now()) throw operationSunset(deprecated);
-  if (scope && !holdsScope(caller, scope)) throw insufficientScope(scope);
-  if (kind === "write" && settings.MAINTENANCE) throw maintenance;
-
+  authorize(admitted, operation);
+  if (kind === "write" && settings.MAINTENANCE && !worksInMaintenance) throw maintenance;
   const accepted = accept(operation, await read());
-  return operation.run({ ...accepted, caller, settings, now: new Date().toISOString() }, context);
+
+  let caller = admitted;
+  for (let runs = 1; ; runs++) {
+    const now = authorize(caller, operation);
+    try {
+      return await operation.run({ ...accepted, caller, settings, now }, context);
+    } catch (thrown) {
+      if (!(thrown instanceof Rerun)) throw thrown;
+      if (runs === MAX_RUNS) throw kind === "write" ? resourceBusy : serviceUnavailable;
+      if (thrown instanceof GrantChanged) caller = await adopt(thrown, context);
+      await thrown.prepare(context, runs);
+    }
+  }
+}
+
+/** Throws unless the caller may call the operation now. Returns that moment. */
+function authorize(caller: Grant, { scope }: Operation): string {
+  const now = new Date().toISOString();
+  const refusal = refusalOf(caller, now, scope);
+  if (refusal) throw refusal;
+  return now;
+}
+
+/** The limiter has missed a change. If it misses this notice too, the next batch sends another. */
+async function adopt({ grant }: GrantChanged, context: RequestContext): Promise<Grant> {
+  if (context.secretHash) await announceKeyChange(context.secretHash, context).catch(() => {});
+  if (!grant) throw unknownKey;
+  return grant;
 }
 
 /** The spec is an agent's whole manual, so a problem that it does not list is a bug. */

@@ -8,7 +8,13 @@ import { oncePer } from "./once.ts";
 import { badSetting } from "./problems/catalogue.ts";
 import type { Problem } from "./problems/problem.ts";
 
-const isOrigin = (text: string): boolean => text === "*" || URL.parse(text)?.origin === text;
+/** As a browser sends it. Not URL's `origin`, which is "null" for an app's own scheme. */
+function toOrigin(text: string): string | undefined {
+  if (text === "*") return text;
+  const url = URL.parse(text);
+  const isBare = url?.host && !url.username && /^\/?$/.test(url.pathname + url.search + url.hash);
+  return isBare ? `${url.protocol}//${url.host}` : undefined;
+}
 
 const isSafeToPostTo = (url: URL | null): boolean =>
   url?.protocol === "https:" ||
@@ -28,8 +34,8 @@ const Settings = fields({
   CORS_ORIGINS: z
     .string()
     .transform((list) => list.toLowerCase().match(/[^\s,]+/g) ?? [])
-    .transform((origins) => origins.map((origin) => origin.replace(/\/$/, "")))
-    .refine((origins) => origins.every(isOrigin))
+    .refine((origins) => origins.every(toOrigin))
+    .transform((origins) => origins.map(toOrigin))
     .describe("Origins such as https://shop.example, separated by commas.")
     .default([]),
   WEBHOOK_TIMEOUT_MS: integer("Milliseconds", { min: 10, max: 30_000 }).default(10_000),

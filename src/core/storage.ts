@@ -1,14 +1,15 @@
 import type { Runtime } from "./context.ts";
 
 /** Only `unavailable` and `overloaded` leave it open whether a write took effect. */
-type FailureKind = "constraint" | "unmigrated" | "bug" | "overloaded" | "unavailable";
+type FailureKind = "constraint" | "unmigrated" | "bug" | "exhausted" | "overloaded" | "unavailable";
 
 // D1 reports its errors as text: developers.cloudflare.com/d1/observability/debug-d1
 const KINDS: [RegExp, FailureKind][] = [
   [/SQLITE_CONSTRAINT/, "constraint"],
   [/no such (table|column)|has no column named/, "unmigrated"],
-  [/SQLITE_(ERROR|MISMATCH|TOOBIG|RANGE)/, "bug"],
-  [/overloaded|maximum DB size|storage limit|daily row/i, "overloaded"],
+  [/SQLITE_(ERROR|MISMATCH|TOOBIG|RANGE)|D1_(TYPE_ERROR|COLUMN_NOTFOUND)/, "bug"],
+  [/maximum DB size|storage limit|free tier|SQLITE_FULL/i, "exhausted"],
+  [/overloaded|exceeded (its (memory|CPU time) limit|timeout)|SQLITE_NOMEM/i, "overloaded"],
 ];
 
 export class StorageError extends Error {

@@ -42,7 +42,7 @@ const home: Page = {
   },
 };
 
-function llmsText({ api, origin }: Site): string {
+function llmsText({ api, origin, settings }: Site): string {
   const operations = api.operations.map(
     ({ id, route, summary, scope, kind, example, deprecated }) => {
       const needs = [
@@ -56,7 +56,7 @@ function llmsText({ api, origin }: Site): string {
   );
   return `# ${api.title}
 
-> ${instructionsOf(api)}
+> ${instructionsOf(api, settings)}
 
 ## Calling it
 

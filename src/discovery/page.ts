@@ -3,6 +3,8 @@ import { accepts } from "hono/accepts";
 import { etag, RETAINED_304_HEADERS } from "hono/etag";
 import QuickLRU from "quick-lru";
 import type { Api } from "../core/api.ts";
+import { oncePer } from "../core/once.ts";
+import type { Settings } from "../core/settings.ts";
 import type { HttpRoute } from "../transports/http/server.ts";
 import type { Site } from "./problems.ts";
 
@@ -20,7 +22,9 @@ const notModified = etag({
 
 /** Builds each page once for an origin, and serves it with no I/O. */
 export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
-  const built = new QuickLRU<string, { body: string; tag: string }>({ maxSize: 32 });
+  const builtFor = oncePer(
+    (_: Settings) => new QuickLRU<string, { body: string; tag: string }>({ maxSize: 32 }),
+  );
 
   return pages.map(({ path, forms, headers }) => ({
     method: "GET",
@@ -30,10 +34,11 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       const supports = Object.keys(forms);
       const type = accepts(c, { header: "Accept", supports, default: String(supports[0]) });
 
-      const key = [origin, path, type, settings.ERROR_FORMAT].join(" ");
+      const built = builtFor(settings);
+      const key = [origin, path, type].join(" ");
       let page = built.get(key);
       if (!page) {
-        const content = forms[type]?.({ api, origin, format: settings.ERROR_FORMAT });
+        const content = forms[type]?.({ api, origin, settings });
         const body = typeof content === "string" ? content : JSON.stringify(content);
         page = { body, tag: `"${hash("sha256", body, "base64url")}"` };
         built.set(key, page);

@@ -13,7 +13,7 @@ import type { Settings } from "../core/settings.ts";
 export interface Site {
   api: Api;
   origin: string;
-  format: Settings["ERROR_FORMAT"];
+  settings: Settings;
 }
 
 export const RETRY_ADVICE: Record<Recovery, string> = {
@@ -39,10 +39,10 @@ export function catalogueOf({ operations }: Api): Problem[] {
 export function exampleAnswer(
   problem: Problem,
   subject: Subject,
-  { origin, format }: Site,
+  { origin, settings }: Site,
 ): object {
   const requestId = "req_01a2b3c4d5e6f708192a3b4c5d6e7f80";
   const occasion = occasionOf(subject, { origin, requestId, outcome: "not_applied" });
   const meta = { request_id: requestId, timestamp: "2030-01-01T12:00:00.000Z" };
-  return errorFormats[format].render(problemBody(problem, occasion), meta);
+  return errorFormats[settings.ERROR_FORMAT].render(problemBody(problem, occasion), meta);
 }

@@ -32,17 +32,14 @@ describe.each([
     }
   });
 
-  it("writes and replays nothing if the limiter's notice is lost, and reads for 60 s", async () => {
-    const clock = stopClock();
+  it("reads, writes and replays nothing if the limiter's notice is lost", async () => {
     const caller = await newAdmin();
     await write(caller, "before");
     loseNotices();
     await asAdmin(routeFor(caller));
 
-    expect((await read(caller)).status).toBe(200);
     expect((await write(caller)).body).toMatchObject({ error_code: code, outcome: "not_applied" });
     expect((await write(caller, "before")).body.error_code).toBe(code);
-    clock.advance(60);
     expect((await read(caller)).body.error_code).toBe(code);
   });
 

@@ -1,5 +1,4 @@
-import { Server } from "@modelcontextprotocol/server";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
 import { operations } from "../../src/app.ts";
 import { newAdmin } from "../support/calls.js";
 import { deployment, faultsOf, ORIGIN, send } from "../support/http.js";
@@ -78,26 +77,6 @@ describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
     expect(result.headers.get("Retry-After")).toBe(String(result.body.retry_after_seconds));
     expect((await toolsFor(caller, version)).length).toBeGreaterThan(0);
   });
-
-  it.each([{}, { colour: "red" }])(
-    "answers getMe(%j) by the shortcut as the SDK does",
-    async (args) => {
-      const { key } = await newKey();
-      const connect = vi.spyOn(Server.prototype, "connect");
-      const answerTo = async (params) => {
-        const { text } = await rpc(
-          "tools/call",
-          { name: "getMe", arguments: args, ...params },
-          { key, version },
-        );
-        return JSON.parse(text.replace(/req_\w+|[\d:.T-]{23}Z/g, ""));
-      };
-      const byShortcut = await answerTo({});
-      expect(connect).not.toHaveBeenCalled();
-      expect(await answerTo({ unusual: true })).toEqual(byShortcut);
-      expect(connect).toHaveBeenCalledOnce();
-    },
-  );
 
   it("answers a bad key with a 401, not a result", async () => {
     const revoked = await newKey();

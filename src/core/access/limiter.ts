@@ -10,9 +10,10 @@ import {
   take,
   usedAt,
 } from "./bucket.ts";
-import { findGrants, type Grant, ratePolicyOf, refusalOf } from "./grant.ts";
+import { findGrant, type Grant, ratePolicyOf, refusalOf } from "./grant.ts";
 
-const GRANT_MAX_AGE_MS = 60_000;
+/** A batch corrects a copy that allows too much, but a refusal never gets as far as a batch. */
+const REFUSAL_MAX_AGE_MS = 1000;
 
 /** Connecting over MCP has its own count, so that a spent key still learns why it is refused. */
 export type Meter = "key" | "handshake";
@@ -30,8 +31,12 @@ export class Limiter extends DurableObject<Env> {
   #storedBucket?: Bucket;
   #handshakes = EMPTY_BUCKET;
 
-  async admit(secretHash: string, meter: Meter): Promise<Verdict> {
-    const grant = await this.#grant(secretHash);
+  async admit(secretHash: string, meter: Meter, scope?: string | null): Promise<Verdict> {
+    // Nor does a handshake.
+    let grant = await this.#grant(secretHash, meter === "handshake" ? 0 : Infinity);
+    if (grant && refusalOf(grant, new Date().toISOString(), scope)) {
+      grant = await this.#grant(secretHash, REFUSAL_MAX_AGE_MS);
+    }
     if (!grant || refusalOf(grant, new Date().toISOString())) return { grant };
 
     // Nothing is awaited from here on, so simultaneous calls are counted exactly.
@@ -44,10 +49,10 @@ export class Limiter extends DurableObject<Env> {
     this.#copy = undefined;
   }
 
-  async #grant(secretHash: string): Promise<Grant | undefined> {
+  async #grant(secretHash: string, maxAgeMs: number): Promise<Grant | undefined> {
     const age = Date.now() - (this.#copy?.pulledAt ?? 0);
-    if (!this.#copy || age < 0 || age >= GRANT_MAX_AGE_MS) {
-      const grant = findGrants(runtimeOf(this.env), { secretHash }).then(([found]) => found);
+    if (!this.#copy || age < 0 || age >= maxAgeMs) {
+      const grant = findGrant(runtimeOf(this.env), secretHash);
       // Keeping the promise, not its result, means that a pull which forgetGrant overtakes
       // serves only the calls that were already waiting for it.
       this.#copy = { grant, pulledAt: Date.now() };

@@ -4,6 +4,7 @@ import { resourceBusy } from "../problems/catalogue.ts";
 import type { Problem } from "../problems/problem.ts";
 import { runBatch, type Values } from "../sql/batch.ts";
 import { problemOf } from "../sql/guard.ts";
+import type { Rerun } from "../sql/rerun.ts";
 import { StorageError } from "../storage.ts";
 import { keyReused } from "./problems.ts";
 import { type Claim, claimValues, type StoredAnswer, type WriteStatements } from "./statements.ts";
@@ -23,7 +24,7 @@ export interface Committed {
  *
  *   batch commits ──────────────────────────────────────► answer
  *   batch fails ──► inspect ─┬─ our row ────────────────► answer (only the reply was lost)
- *                            ├─ the API key is dead ────► its problem
+ *                            ├─ the grant has changed ──► run again, if it still allows that
  *                            ├─ another request's row ──► replay it, or refuse the reused key
  *                            ├─ a guard has offenders ──► its problem
  *                            └─ nothing in the way ─────► try again, a few times
@@ -57,16 +58,16 @@ export async function commit(
     }
     if (!unsettled) context.outcome = "not_applied";
 
-    const { stored, shutOut, brokenRule } = await inspect(statements, values, context);
+    const { stored, staleGrant, brokenRule } = await inspect(statements, values, context);
     if (stored?.requestId === claim.requestId) return { ...stored, replayed: false };
     if (stored) {
       // That row stops any batch of ours that is still on its way.
       context.outcome = "not_applied";
-      if (shutOut) throw shutOut;
+      if (staleGrant) throw staleGrant;
       return replay(stored, claim);
     }
 
-    const refusal = shutOut ?? brokenRule;
+    const refusal = staleGrant ?? brokenRule;
     if (refusal) throw unsettled ?? refusal;
     if (!isWorthRetrying(failure)) throw unsettled ?? failure;
     if (tries === MAX_TRIES) throw unsettled ?? resourceBusy;
@@ -82,17 +83,17 @@ async function inspect(
   { inspect: queries, access, guards }: WriteStatements,
   values: Values,
   context: RequestContext,
-): Promise<{ stored?: StoredAnswer; shutOut?: Problem; brokenRule?: Problem }> {
-  const [[stored] = [], deadKeys = [], ...offenders] = await runBatch(context, queries, values);
+): Promise<{ stored?: StoredAnswer; staleGrant?: Problem | Rerun; brokenRule?: Problem | Rerun }> {
+  const [[stored] = [], grants = [], ...offenders] = await runBatch(context, queries, values);
   return {
     stored: stored && JSON.parse(stored),
-    shutOut: problemOf([access], [deadKeys]),
+    staleGrant: problemOf([access], [grants]),
     brokenRule: stored ? undefined : problemOf(guards, offenders),
   };
 }
 
 function replay({ apiKeyId, fingerprint, status, data }: StoredAnswer, claim: Claim): Committed {
   if (apiKeyId !== claim.apiKeyId) throw keyReused("another API key", JSON.parse(data).id);
-  if (fingerprint !== claim.fingerprint) throw keyReused("other fields", JSON.parse(data).id);
+  if (!claim.isSameRequest(fingerprint)) throw keyReused("other fields", JSON.parse(data).id);
   return { status, data, replayed: true };
 }

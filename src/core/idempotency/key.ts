@@ -24,7 +24,7 @@ export function requireKey(
     return data;
   };
   const header = sent.header === undefined ? null : check("Idempotency-Key", unquote(sent.header));
-  const field = sent.field == null ? null : check("idempotency_key", sent.field);
+  const field = (sent.field ?? "") === "" ? null : check("idempotency_key", sent.field);
 
   if (header && field && header !== field && sent.header !== field) throw keysDiffer(otherFindings);
   const key = header ?? field;

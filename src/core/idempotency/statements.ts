@@ -1,5 +1,5 @@
 import { and, eq, exists, gt, lte, or, type Query, type SQLWrapper, sql } from "drizzle-orm";
-import { accessGuard } from "../access/grant.ts";
+import { grantGuard } from "../access/grant.ts";
 import { compile, type Placeholders, placeholder } from "../sql/batch.ts";
 import type { Guard, Guards } from "../sql/guard.ts";
 import { db, type JsonQuery, oneRow, selectJson } from "../sql/select.ts";
@@ -15,7 +15,10 @@ export interface WritePlan<Data = unknown, Code extends string = string> {
 }
 
 /** One request's claim on an idempotency key. */
-export type Claim = Omit<typeof rows.$inferSelect, "data"> & { now: string };
+export type Claim = Omit<typeof rows.$inferSelect, "data"> & {
+  now: string;
+  isSameRequest(storedFingerprint: string): boolean;
+};
 
 export type StoredAnswer = Pick<
   typeof rows.$inferSelect,
@@ -42,7 +45,7 @@ const claim = new Proxy({} as Placeholders<Claim>, {
 
 export function writeStatements(plan: WritePlan): WriteStatements {
   const { accountId, route, key, apiKeyId, fingerprint, requestId, status, expiresAt, now } = claim;
-  const access = accessGuard(apiKeyId, now);
+  const access = grantGuard();
   const guards = (plan.guards ?? []).filter((guard) => guard !== undefined);
 
   const isClaimed = and(eq(rows.accountId, accountId), eq(rows.route, route), eq(rows.key, key));

@@ -1,9 +1,9 @@
-import { hash } from "node:crypto";
+import { fingerprintOf, version1FingerprintOf } from "../idempotency/fingerprint.ts";
 import { requireKey } from "../idempotency/key.ts";
 import { type Call, fillPath, type Operation } from "../operations/operation.ts";
 import { validationFailed } from "../problems/catalogue.ts";
 import { isRecord } from "./fields.ts";
-import { knownNamesAdvice, ownFields, unknownField, validate } from "./validate.ts";
+import { knownNamesAdvice, unknownField, validate } from "./validate.ts";
 
 /** What a transport read from a request. Nothing in it has been checked. */
 export interface Sent {
@@ -23,7 +23,7 @@ export function accept(operation: Operation, sent: Sent): Pick<Call, "input" | "
   const { fields, keyField } = splitOffKey(operation, sent.fields);
 
   const merged = isRecord(fields) ? { ...fields, ...pathFields } : fields;
-  const { input, tidied, findings } = validate(operation.input, merged, known);
+  const { input, coerced, findings } = validate(operation.input, merged, known);
   for (const name of Object.keys(pathFields)) {
     if (isRecord(fields) && fields[name] != null) {
       findings.push(unknownField(name, `It belongs in the path. ${knownNamesAdvice(known)}`));
@@ -40,8 +40,10 @@ export function accept(operation: Operation, sent: Sent): Pick<Call, "input" | "
   if (!key) return { input };
 
   const route = fillPath(operation.route, (field) => String(input[field]));
-  const fingerprint = hash("sha256", JSON.stringify(ownFields(input, tidied)), "base64url");
-  return { input, idempotency: { key, route, fingerprint } };
+  const fingerprint = fingerprintOf(input, coerced);
+  const isSameRequest = (stored: string): boolean =>
+    stored === fingerprint || stored === version1FingerprintOf(input, merged, operation.input);
+  return { input, idempotency: { key, route, fingerprint, isSameRequest } };
 }
 
 /** A POST that writes nothing ignores the key, so that a write's body can be sent to it as is. */

@@ -1,16 +1,30 @@
 // Building blocks for input schemas. A field's description is written once and read twice: in
 // the spec, and as the rule in the error that a bad value gets.
+import { iso31661Alpha2ToAlpha3 } from "iso-3166/1-a2-to-1-a3.js";
 import * as z from "zod";
+import { cleanIdentifier } from "./identifier.ts";
+import { parseTime } from "./time.ts";
 
 export const fields = z.strictObject;
+
+type Kind = "money" | "identifier" | "country";
+
+/** What a field holds, where its JSON type does not say enough. */
+export const fieldKinds = z.registry<{ kind: Kind }>();
+
+export const kindOf = (schema: z.ZodType | undefined): Kind | undefined =>
+  schema && fieldKinds.get(unwrap(schema))?.kind;
 
 const documented = (description: string, example?: unknown): z.GlobalMeta =>
   example === undefined ? { description } : { description, examples: [example] };
 
-export function integer(
-  about: string,
-  { min, max, example }: { min: number; max: number; example?: number },
-): z.ZodNumber {
+interface NumberOptions {
+  min: number;
+  max: number;
+  example?: number;
+}
+
+export function integer(about: string, { min, max, example }: NumberOptions): z.ZodNumber {
   const meta = documented(`${about}. A whole number from ${min} to ${max}.`, example);
   // Not z.int(): on 2.5 it stops validation, and the other faults would go unreported.
   return z
@@ -21,6 +35,13 @@ export function integer(
     .meta({ ...meta, type: "integer" });
 }
 
+/** Money. It refuses 25.00 and "25.00", which their sender means as 2500. */
+export function amount(about: string, options: NumberOptions): z.ZodNumber {
+  return integer(`${about}, in minor units`, options).register(fieldKinds, { kind: "money" });
+}
+
+const identifier = (): z.ZodString => z.string().overwrite(cleanIdentifier);
+
 // Half a surrogate pair or a control character would not come back from storage unchanged.
 const UNSTORABLE = /\p{Surrogate}|(?![\t\n\r])\p{Control}/u;
 
@@ -28,13 +49,13 @@ interface TextOptions {
   min?: number;
   max: number;
   example?: string;
-  /** For text that identifies something, where spaces around it mean nothing. */
+  /** For text that identifies something, where spaces around it and invisible marks mean nothing. */
   trim?: boolean;
 }
 
 export function text(about: string, { min = 1, max, example, trim }: TextOptions): z.ZodString {
-  return (trim ? z.string().trim() : z.string())
-    .refine((value) => min === 0 || value.trim() !== "", {
+  const field = (trim ? identifier() : z.string())
+    .refine((value) => min === 0 || cleanIdentifier(value) !== "", {
       params: { code: "too_small", says: "is empty" },
     })
     .min(min)
@@ -43,6 +64,33 @@ export function text(about: string, { min = 1, max, example, trim }: TextOptions
       params: { code: "invalid_format", says: "holds a control character or broken Unicode" },
     })
     .meta(documented(`${about}. Text of ${min} to ${max} characters.`, example));
+  return trim ? field.register(fieldKinds, { kind: "identifier" }) : field;
+}
+
+/** Parts with no space, comma, bracket or quote in them, joined by single dots. */
+const ATOM = String.raw`[^\s@.,;:<>()[\]\\"，；]+`;
+const LABEL = String.raw`[\p{L}\p{N}]([\p{L}\p{M}\p{N}-]*[\p{L}\p{M}\p{N}])?`;
+const ONE_ADDRESS = new RegExp(`^${ATOM}(\\.${ATOM})*@${LABEL}(\\.${LABEL})+$`, "u");
+
+export function email(about: string): z.ZodString {
+  return text(about, { max: 254, example: "buyer@example.com", trim: true })
+    .refine((address) => address.length > 254 || ONE_ADDRESS.test(address), {
+      params: { code: "invalid_format", says: "is not one e-mail address" },
+    })
+    .register(fieldKinds, { kind: "identifier" });
+}
+
+/** Kosovo has no ISO code, and carriers and banks all use XK. */
+const isCountry = (code: string): boolean => code in iso31661Alpha2ToAlpha3 || code === "XK";
+
+export function country(): z.ZodString {
+  return identifier()
+    .toUpperCase()
+    .overwrite((code) => (code === "UK" ? "GB" : code))
+    .regex(/^[A-Z]{2}$/)
+    .refine(isCountry, { params: { code: "invalid_value", says: "names no country" } })
+    .meta(documented("A two-letter ISO 3166-1 country code.", "US"))
+    .register(fieldKinds, { kind: "country" });
 }
 
 export function flag(about: string): z.ZodBoolean {
@@ -69,29 +117,22 @@ export function list<Item extends z.ZodType>(
 
 /** An id made by `newId(prefix)`. It has no example, which an agent might send for real. */
 export function id(prefix: string, about: string): z.ZodString {
-  return z
-    .string()
-    .trim()
+  return identifier()
     .toLowerCase()
     .regex(new RegExp(`^${prefix}_[a-z0-9_-]{1,40}$`))
     .describe(`${about}. Starts with ${prefix}_.`);
 }
 
 export function uuid(about: string): z.ZodString {
-  return z.string().trim().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
+  return identifier().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
 }
 
-/** Later years have five digits, and would sort before today. */
-const END_OF_9999 = Date.parse("9999-12-31T23:59:59.999Z");
-
 /** Comes out in UTC with milliseconds, the one form in which times are stored and compared. */
-export function time(about: string, { example }: { example: string }): z.ZodType<string, string> {
+export function time(about: string, { example }: { example: string }): z.ZodString {
   return z
     .string()
-    .trim()
-    .toUpperCase()
-    .check(z.iso.datetime({ offset: true }))
-    .transform((value) => new Date(Math.min(Date.parse(value), END_OF_9999)).toISOString())
+    .overwrite((text) => parseTime(text) ?? text)
+    .check(z.iso.datetime())
     .meta(documented(`${about}. An RFC 3339 time with its zone.`, example));
 }
 
@@ -118,8 +159,20 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The schema under any `.optional()` or `.default()`. */
+/** The schema under any `.optional()`, `.nullable()` or `.default()`. */
 export function unwrap(schema: z.ZodType): z.ZodType {
-  const isWrapper = schema instanceof z.ZodOptional || schema instanceof z.ZodDefault;
+  const isWrapper =
+    schema instanceof z.ZodOptional ||
+    schema instanceof z.ZodNullable ||
+    schema instanceof z.ZodDefault;
   return isWrapper ? unwrap(schema.unwrap() as z.ZodType) : schema;
+}
+
+export function fieldAt(schema: z.ZodType, path: PropertyKey[]): z.ZodType | undefined {
+  return path.reduce<z.ZodType | undefined>((parent, step) => {
+    const container = parent && unwrap(parent);
+    if (container instanceof z.ZodArray) return container.element as z.ZodType;
+    const isKnown = container instanceof z.ZodObject && Object.hasOwn(container.shape, step);
+    return isKnown ? container.shape[String(step)] : undefined;
+  }, schema);
 }

@@ -1,13 +1,14 @@
 import * as z from "zod";
 import { type Finding, safeText } from "../problems/problem.ts";
-import { isRecord, unwrap } from "./fields.ts";
-import { tidy } from "./tidy.ts";
+import { coerce } from "./coerce.ts";
+import { fieldAt, kindOf, unwrap } from "./fields.ts";
+import { repeatedMembers } from "./json.ts";
 
 interface Validation<Input> {
   /** Absent when there are findings. */
   input?: Input;
-  /** What the caller sent, tidied but without defaults. */
-  tidied: unknown;
+  /** What the caller sent, coerced but without defaults. */
+  coerced: unknown;
   findings: Finding[];
 }
 
@@ -17,12 +18,13 @@ export function validate<Schema extends z.ZodObject>(
   sent: unknown,
   knownNames: string[] = Object.keys(schema.shape),
 ): Validation<z.output<Schema>> {
-  const tidied = tidy(schema, sent);
-  const parsed = schema.safeParse(tidied, { reportInput: true, error: () => "" });
-  if (parsed.success) return { input: parsed.data, tidied, findings: [] };
+  const coerced = coerce(schema, sent);
+  const repeated = repeatedMembers(coerced);
+  const parsed = schema.safeParse(coerced, { reportInput: true, error: () => "" });
+  if (parsed.success && repeated.length === 0) return { input: parsed.data, coerced, findings: [] };
 
-  const reported = new Set<string>();
-  const findings = parsed.error.issues.flatMap((issue) => {
+  const reported = new Set(repeated.map((path) => path.join(".")));
+  const findings = (parsed.error?.issues ?? []).flatMap((issue) => {
     const field = fieldAt(schema, issue.path);
     if (issue.code === "unrecognized_keys") {
       return unknownFields(issue, issue.path.length === 0 ? knownNames : namesIn(field));
@@ -33,7 +35,17 @@ export function validate<Schema extends z.ZodObject>(
     reported.add(path);
     return invalidField(issue, field);
   });
-  return { tidied, findings };
+  return {
+    coerced,
+    findings: [...repeated.map((path) => repeatedField(schema, path)), ...findings],
+  };
+}
+
+function repeatedField(schema: z.ZodType, path: PropertyKey[]): Finding {
+  const field = safeText(z.core.toDotPath(path));
+  const name = fieldAt(schema, path) ? `'${field}'` : "A member";
+  const message = `${name} is sent more than once, with different values. Send it once.`;
+  return { field, code: "duplicate", message, detail: message };
 }
 
 /** The name is the caller's text, so it goes into `field` and nowhere else. */
@@ -64,7 +76,7 @@ function unknownFields(issue: z.core.$ZodIssueUnrecognizedKeys, known: string[])
 
 function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): Finding {
   const field = z.core.toDotPath(issue.path) || "body";
-  const { code, says } = diagnose(issue);
+  const { code, says } = diagnose(issue, schema);
   const { description = "", examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
   const complaint = `'${field}' ${says}.`;
   const message = `${complaint} ${description}`.trim();
@@ -72,7 +84,11 @@ function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): F
   return { field, code, message, example, detail: detailOf(complaint, description) };
 }
 
-function diagnose(issue: z.core.$ZodIssue): { code: string; says: string } {
+function diagnose(issue: z.core.$ZodIssue, schema?: z.ZodType): { code: string; says: string } {
+  if (kindOf(schema) === "money" && issue.input !== undefined && !Number.isInteger(issue.input)) {
+    const says = "must be a whole number of minor units, such as cents, written with no decimals";
+    return { code: "invalid_type", says };
+  }
   if (issue.code === "custom" && issue.params?.says) {
     return { code: issue.params.code, says: issue.params.says };
   }
@@ -91,25 +107,7 @@ function diagnose(issue: z.core.$ZodIssue): { code: string; says: string } {
   }
 }
 
-function fieldAt(schema: z.ZodType | undefined, path: PropertyKey[]): z.ZodType | undefined {
-  return path.reduce((parent, step) => {
-    const container = parent && unwrap(parent);
-    if (container instanceof z.ZodArray) return container.element as z.ZodType;
-    return container instanceof z.ZodObject ? container.shape[String(step)] : undefined;
-  }, schema);
-}
-
 function namesIn(schema: z.ZodType | undefined): string[] {
   const container = schema && unwrap(schema);
   return container instanceof z.ZodObject ? Object.keys(container.shape) : [];
-}
-
-/** The part of `input` that the caller sent, in name order: defaults and spelling do not count. */
-export function ownFields(input: unknown, tidied: unknown): unknown {
-  if (Array.isArray(input) && Array.isArray(tidied)) {
-    return input.map((entry, index) => ownFields(entry, tidied[index]));
-  }
-  if (!isRecord(input) || !isRecord(tidied)) return input;
-  const names = Object.keys(tidied).sort();
-  return Object.fromEntries(names.map((name) => [name, ownFields(input[name], tidied[name])]));
 }

@@ -70,7 +70,7 @@ export function defineList<
       const { limit, cursor } = call.input;
       const values = { ...declaration.values(call.input, call), pageCursor: cursor };
       // One row more than the page tells whether there is another page.
-      const rows = await readRows(context, { ...values, pageLimit: limit + 1 });
+      const rows = await readRows(context, call.caller, { ...values, pageLimit: limit + 1 });
       const last = rows.length > limit ? rows[limit - 1] : undefined;
       return {
         data: `[${rows.slice(0, limit).join()}]`,

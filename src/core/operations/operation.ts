@@ -34,6 +34,8 @@ export interface Declaration<
   /** Finishes "This request …" on a failure. The default is "changed nothing". */
   nothingDone?: string;
   deprecated?: Deprecation;
+  /** For a write that must never have to wait, such as one that stops a key. */
+  worksInMaintenance?: boolean;
 }
 
 /** Who is calling, and when. `now` is taken once, so that a request agrees with itself. */
@@ -47,7 +49,12 @@ export interface Circumstances {
 export interface Call<Input = Record<string, unknown>> extends Circumstances {
   input: Input;
   /** On writes: the caller's key, the route with its ids filled in, and what the request means. */
-  idempotency?: { key: string; route: string; fingerprint: string };
+  idempotency?: {
+    key: string;
+    route: string;
+    fingerprint: string;
+    isSameRequest(storedFingerprint: string): boolean;
+  };
 }
 
 export interface Result {

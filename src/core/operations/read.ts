@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { type Grant, grantGuard, grantValues } from "../access/grant.ts";
 import type { Runtime } from "../context.ts";
 import { compile, type Placeholders, prepared, runBatch, type Values } from "../sql/batch.ts";
 import { type Guards, problemOf } from "../sql/guard.ts";
@@ -36,7 +37,7 @@ export function defineRead<
     kind: "read",
     status: 200,
     async run(call, context) {
-      const [data] = await readRows(context, declaration.values(call.input, call));
+      const [data] = await readRows(context, call.caller, declaration.values(call.input, call));
       if (data === undefined) throw new Error(`${declaration.id} found no row and has no guard`);
       return { data };
     },
@@ -46,15 +47,18 @@ export function defineRead<
 /** Runs a plan's guards and its result in one round trip. */
 export function planReader<V extends Values>(
   plan: (v: Placeholders<V>) => ReadPlan,
-): (runtime: Runtime, values: V) => Promise<string[]> {
+): (runtime: Runtime, caller: Grant, values: V) => Promise<string[]> {
   const statementsFor = prepared((v: Placeholders<V>) => {
     const { guards: declared = [], result } = plan(v);
-    const guards = declared.filter((guard) => guard !== undefined);
+    const guards = [grantGuard(), ...declared].filter((guard) => guard !== undefined);
     return { guards, queries: [result, ...guards.map(({ offenders }) => offenders)].map(compile) };
   });
-  return async (runtime, values) => {
+  return async (runtime, caller, values) => {
     const { guards, queries } = statementsFor(values);
-    const [rows = [], ...offenders] = await runBatch(runtime, queries, values);
+    const [rows = [], ...offenders] = await runBatch(runtime, queries, {
+      ...values,
+      ...grantValues(caller),
+    });
     const problem = problemOf(guards, offenders);
     if (problem) throw problem;
     return rows;

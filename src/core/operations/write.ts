@@ -1,4 +1,5 @@
 import type * as z from "zod";
+import { grantValues } from "../access/grant.ts";
 import type { RequestContext } from "../context.ts";
 import { type Committed, commit } from "../idempotency/commit.ts";
 import { type Claim, type WritePlan, writeStatements } from "../idempotency/statements.ts";
@@ -46,7 +47,12 @@ export function defineWrite<
   async function write(call: Call<z.output<Input>>, context: RequestContext): Promise<Result> {
     const values = declaration.values(call.input, call);
     const claim = claimOf(call, status, context);
-    const committed = await commit(statementsFor(values), values, claim, context);
+    const committed = await commit(
+      statementsFor(values),
+      { ...values, ...grantValues(call.caller) },
+      claim,
+      context,
+    );
     try {
       await afterCommit?.(values, context);
     } catch (error) {

@@ -126,13 +126,18 @@ const SETUP_REQUIRED = problemType({
   status: 500,
   title: "Setup required",
   recovery: "human",
-  meaning: "The deployment has migrations to apply or a bad setting. The answer names the fix.",
+  meaning: "The deployment needs its operator, for a migration, a setting or more storage.",
 });
 
 export const notMigrated = SETUP_REQUIRED({
   detail: "The database migrations have not all been applied.",
   advice:
     "The API's operator must run 'npm run deploy' or 'wrangler d1 migrations apply DB --remote'.",
+});
+
+export const storageExhausted = SETUP_REQUIRED({
+  detail: "The database is full, or the Cloudflare plan's daily allowance is spent.",
+  advice: "The API's operator must free space or upgrade the plan. Allowances renew at 00:00 UTC.",
 });
 
 export const badSetting = (findings: Finding[]): Problem =>

@@ -1,12 +1,13 @@
 import { notExists, type SQL } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { type Fault, Problem } from "../problems/problem.ts";
+import { Rerun } from "./rerun.ts";
 import { type JsonQuery, oneRow, selectJson } from "./select.ts";
 
 /** A business rule: a query for the rows that break it, and the problem that they make. */
 export interface Guard<Code extends string = string> {
   offenders: JsonQuery;
-  explain(rows: string[]): Problem<Code>;
+  explain(rows: string[]): Problem<Code> | Rerun;
 }
 
 /** A rule that does not apply to a call is left undefined. */
@@ -45,12 +46,16 @@ export function mustNotExist<Code extends string>(
   return guard(selectJson({}).from(table).where(where).limit(1), () => problem);
 }
 
-/** The first broken rule gives the code, and every broken rule adds its faults. */
-export function problemOf(guards: Guard[], offenders: string[][]): Problem | undefined {
-  const problems = guards.flatMap(({ explain }, index) => {
+/** The first broken rule gives the code, and every broken rule adds its faults. A rerun comes first. */
+export function problemOf(guards: Guard[], offenders: string[][]): Problem | Rerun | undefined {
+  const objections = guards.flatMap(({ explain }, index) => {
     const rows = offenders[index];
     return rows?.length ? [explain(rows)] : [];
   });
+  const rerun = objections.find((objection) => objection instanceof Rerun);
+  if (rerun) return rerun;
+
+  const problems = objections as Problem[];
   const [first, second] = problems;
   if (!first || !second) return first;
   return new Problem(first.type, { ...first.facts, errors: problems.flatMap(faultsOf) });

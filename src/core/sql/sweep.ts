@@ -7,7 +7,7 @@ import { db, oneRow, selectJson } from "./select.ts";
 
 // D1 runs one query at a time, so short deletes let orders through in between. The free plan
 // allows an invocation 50 queries, which all of the cron's jobs share.
-const ROWS_PER_DELETE = 1000;
+export const ROWS_PER_DELETE = 1000;
 const DELETES_PER_SWEEP = 20;
 
 /** Deletes the rows that `isStale` picks, up to a bound. The next sweep takes what is left. */
@@ -19,13 +19,16 @@ export function defineSweep<V extends Values>(
     const stale = db.select({ rowid: sql`rowid` }).from(table).where(isStale(v));
     return {
       writes: [db.delete(table).where(inArray(sql`rowid`, stale.limit(ROWS_PER_DELETE)))],
-      rows: selectJson({ deleted: sql<number>`changes()` }).from(oneRow),
+      rows: selectJson({ rows: sql<number>`changes()` }).from(oneRow),
     };
   });
-  return async (runtime, values) => {
-    for (let round = 0; round < DELETES_PER_SWEEP; round++) {
-      const [result] = await deleteSome(runtime, values);
-      if (result?.deleted !== ROWS_PER_DELETE) return;
-    }
-  };
+  return (runtime, values) => sweep(() => deleteSome(runtime, values));
+}
+
+/** Repeats a step for as long as it finds a full share of rows, up to a bound. */
+export async function sweep(step: () => Promise<{ rows: number }[]>): Promise<void> {
+  for (let round = 0; round < DELETES_PER_SWEEP; round++) {
+    const [{ rows = 0 } = {}] = await step();
+    if (rows < ROWS_PER_DELETE) return;
+  }
 }

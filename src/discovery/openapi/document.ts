@@ -14,12 +14,12 @@ import { problemResponse, successResponse } from "./responses.ts";
 type Registry = OpenAPIHono["openAPIRegistry"];
 
 export function openApiDocument(site: Site): object {
-  const { api, origin, format } = site;
+  const { api, origin, settings } = site;
   const app = new OpenAPIHono();
   const registry = app.openAPIRegistry;
 
   const types = catalogueOf(api).map(({ type }) => type);
-  registry.register("Problem", problemSchema(types, format));
+  registry.register("Problem", problemSchema(types, settings.ERROR_FORMAT));
   registry.registerComponent("securitySchemes", "apiKey", {
     type: "http",
     scheme: "bearer",
@@ -34,7 +34,7 @@ export function openApiDocument(site: Site): object {
 
   const document = app.getOpenAPI31Document({
     openapi: "3.1.0",
-    info: { title: api.title, version: api.version, description: instructionsOf(api) },
+    info: { title: api.title, version: api.version, description: instructionsOf(api, settings) },
     servers: [{ url: origin }],
   });
   return { ...document, components: { ...document.components, headers: headersUsedIn(document) } };

@@ -44,7 +44,7 @@ export function problemResponse(problems: Problem[], subject: Subject, site: Sit
   ]);
   const codes = { properties: { error_code: { enum: types.map(({ code }) => code) } } };
   const narrowed =
-    site.format === "envelope"
+    site.settings.ERROR_FORMAT === "envelope"
       ? { properties: { error: { ...codes, additionalProperties: true } } }
       : codes;
   return {
@@ -57,7 +57,7 @@ export function problemResponse(problems: Problem[], subject: Subject, site: Sit
       problems.some(({ facts }) => facts.headers?.["WWW-Authenticate"]) && "WWW-Authenticate",
     ),
     content: {
-      [errorFormats[site.format].mediaType]: {
+      [errorFormats[site.settings.ERROR_FORMAT].mediaType]: {
         schema: { allOf: [{ $ref: "#/components/schemas/Problem" }, narrowed] },
         examples: Object.fromEntries(examples),
       },

@@ -12,6 +12,7 @@ export const closeAccount = defineWrite({
   id: "closeAccount",
   route: "POST /accounts/{id}/close",
   scope: "admin",
+  worksInMaintenance: true,
   summary: "Close an account",
   description:
     "Call this to stop all of an account's keys at once and for good. Its records stay. " +

@@ -3,6 +3,7 @@ import * as z from "zod";
 import type { RatePolicy } from "../../core/access/bucket.ts";
 import { ratePolicyOf } from "../../core/access/grant.ts";
 import { apiKeys } from "../../core/access/tables.ts";
+import { minorUnitDigits, minorUnitExample } from "../../core/currency.ts";
 import { fields } from "../../core/input/fields.ts";
 import { defineRead } from "../../core/operations/read.ts";
 import { currency } from "../../core/output.ts";
@@ -27,6 +28,12 @@ export const getMe = defineRead({
     rate_limit: RateLimit.describe("The rate limit that applies to this key."),
     budget: Budget.nullable().describe("The key's spending limit, or null if it has none."),
     currency,
+    minor_unit: z
+      .object({
+        digits: z.int().describe("The decimal places between an amount and its major units."),
+        example: z.string().describe("An amount, and what it is in major units."),
+      })
+      .describe("What one unit of any amount is worth."),
   }),
 
   values: (_, { caller, now, settings }) => ({
@@ -34,6 +41,10 @@ export const getMe = defineRead({
     accountId: caller.accountId,
     rateLimit: ratePolicyOf(caller, settings),
     currency: settings.CURRENCY,
+    minorUnit: {
+      digits: minorUnitDigits(settings.CURRENCY),
+      example: minorUnitExample(settings.CURRENCY),
+    },
     now,
   }),
   plan: (v) => ({
@@ -45,6 +56,7 @@ export const getMe = defineRead({
       rate_limit: sql<RatePolicy>`json(${v.rateLimit})`,
       budget: nested(selectBudget(v.keyId, v.now)),
       currency: v.currency,
+      minor_unit: sql<{ digits: number; example: string }>`json(${v.minorUnit})`,
     })
       .from(apiKeys)
       .where(eq(apiKeys.id, v.keyId)),

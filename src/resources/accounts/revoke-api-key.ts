@@ -12,6 +12,7 @@ export const revokeApiKey = defineWrite({
   id: "revokeApiKey",
   route: "POST /keys/{id}/revoke",
   scope: "admin",
+  worksInMaintenance: true,
   summary: "Revoke an API key",
   description:
     "Call this when a key has leaked or is no longer needed. It stops at once and for good. " +

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { MAX_LIMIT, MAX_WINDOW_SECONDS } from "../../core/access/bucket.ts";
-import { choice, fields, id, integer, list, text, time } from "../../core/input/fields.ts";
+import { amount, choice, fields, id, integer, list, text, time } from "../../core/input/fields.ts";
 import { money, timestamp } from "../../core/output.ts";
 import { SCOPES } from "../scopes.ts";
 
@@ -19,7 +19,7 @@ export const RateLimit = fields({
 });
 
 const SpendingLimit = fields({
-  amount: integer("The most that the key may spend in a period, in minor units", {
+  amount: amount("The most that the key may spend in a period", {
     min: 0,
     max: 1e15,
     example: 50_000,

@@ -14,10 +14,11 @@ export const updateApiKey = defineWrite({
   id: "updateApiKey",
   route: "PATCH /keys/{id}",
   scope: "admin",
+  worksInMaintenance: true,
   summary: "Change an API key",
   description:
-    "Call this to change a key's scopes, limits or expiry, with effect at once (60 s at worst). " +
-    "A field left out or null stays as it is. A new spending limit does not reset what has been spent.",
+    "Call this to change a key's scopes, limits or expiry, with effect at once. " +
+    "A field left out, null or empty stays as it is. A new spending limit does not reset what has been spent.",
   input: fields({
     id: keyId,
     ...keyFields,

@@ -1,4 +1,4 @@
-import { and, eq } from "drizzle-orm";
+import { and, eq, gt } from "drizzle-orm";
 import { fields, id } from "../../core/input/fields.ts";
 import { defineList, pageFields } from "../../core/operations/list.ts";
 import { validationFailed } from "../../core/problems/catalogue.ts";
@@ -6,7 +6,7 @@ import { finding } from "../../core/problems/problem.ts";
 import { mustExist } from "../../core/sql/guard.ts";
 import { jsonObject } from "../../core/sql/select.ts";
 import { confinedTo } from "../orders/queries.ts";
-import { RETENTION_DAYS } from "./prune.ts";
+import { lastPrunedSeq, RETENTION_DAYS } from "./prune.ts";
 import { eventMembers } from "./queries.ts";
 import { Event } from "./schemas.ts";
 import { events } from "./tables.ts";
@@ -15,7 +15,7 @@ const unknownEvent = validationFailed([
   finding(
     "after",
     "not_found",
-    `'after' names no event that this API key can see. Events are kept ${RETENTION_DAYS} days: ` +
+    `'after' names no event that this API key can go on from. Events are kept ${RETENTION_DAYS} days: ` +
       "leave 'after' out to start from the oldest.",
   ),
 ]);
@@ -38,7 +38,8 @@ export const listEvents = defineList({
 
   values: ({ after }, { caller }) => ({ after, account: confinedTo(caller) }),
   plan: (v) => {
-    const visible = v.account && eq(events.accountId, v.account);
+    // An account's own events have no gap. Those of all accounts have none after the last pruned.
+    const visible = v.account ? eq(events.accountId, v.account) : gt(events.seq, lastPrunedSeq);
     return {
       // An empty page would tell a poller, wrongly and for ever, that nothing has happened.
       guards: [v.after && mustExist(events, and(eq(events.id, v.after), visible), unknownEvent)],

@@ -1,5 +1,5 @@
 // How far the webhook has got through the events table.
-import { gt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import { eq, gt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
 import { db, lookUp } from "../../core/sql/select.ts";
 import { events, webhookProgress as progress } from "./tables.ts";
 
@@ -16,8 +16,12 @@ export const nextEventId = sql<string | null>`${db
   .orderBy(events.seq)
   .limit(1)}`;
 
+/** By id, since a restore gives an event's `seq` to another. One that is gone counts as done. */
+const seqOf = (eventId: SQL): SQL =>
+  sql`coalesce(${lookUp(events.seq, eq(events.id, eventId))}, 0)`;
+
 /** Never moves back, so a late delivery cannot undo a skip. */
-export const markDone = (seq: SQL): SQLWrapper =>
+export const markDone = (eventId: SQL, seq = seqOf(eventId)): SQLWrapper =>
   db
     .insert(progress)
     .values({ id: 1, doneSeq: seq })
@@ -28,7 +32,7 @@ export const markDone = (seq: SQL): SQLWrapper =>
     });
 
 /** Does nothing if the event was skipped while it was being tried. */
-export const markFailed = (seq: SQL, lastFailure: SQL): SQLWrapper =>
+export const markFailed = (eventId: SQL, lastFailure: SQL, seq = seqOf(eventId)): SQLWrapper =>
   db
     .insert(progress)
     .values({ id: 1, failures: 1, lastFailure })

@@ -1,3 +1,5 @@
+import { Buffer } from "node:buffer";
+import { unescape as percentDecode } from "node:querystring";
 import { Webhook } from "standardwebhooks";
 import type { Event, WebhookFailure } from "./schemas.ts";
 
@@ -8,7 +10,11 @@ export async function postEvent(
 ): Promise<WebhookFailure | undefined> {
   const body = JSON.stringify(event);
   const now = new Date();
+  const { target, authorization } = splitCredentials(url);
   const headers = {
+    ...(authorization && { Authorization: authorization }),
+    // Firewalls turn away a request that has none.
+    "User-Agent": "edge-orders-webhook",
     "Content-Type": "application/json",
     "webhook-id": event.id,
     "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
@@ -21,7 +27,7 @@ export async function postEvent(
   const timer = setTimeout(() => deadline.abort(), timeoutMs);
   try {
     // Following a redirect would hand customers' details to a host that nobody configured.
-    const response = await fetch(url, {
+    const response = await fetch(target, {
       method: "POST",
       headers,
       body,
@@ -38,4 +44,13 @@ export async function postEvent(
   } finally {
     clearTimeout(timer);
   }
+}
+
+/** fetch() would drop a URL's user:password@ in silence. */
+function splitCredentials(url: string): { target: URL; authorization?: string } {
+  const target = new URL(url);
+  if (!target.username && !target.password) return { target };
+  const credentials = Buffer.from(percentDecode(`${target.username}:${target.password}`));
+  target.username = target.password = "";
+  return { target, authorization: `Basic ${credentials.toString("base64")}` };
 }

@@ -1,44 +1,73 @@
-import { and, eq, exists, gt, gte, lt, lte, sql } from "drizzle-orm";
+import { and, eq, gt, gte, inArray, lt, lte, max, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
 import type { Runtime } from "../../core/context.ts";
-import { db, selectJson } from "../../core/sql/select.ts";
-import { defineSweep } from "../../core/sql/sweep.ts";
+import type { Placeholders } from "../../core/sql/batch.ts";
+import { defineQuery } from "../../core/sql/query.ts";
+import { db, lookUp, selectJson } from "../../core/sql/select.ts";
+import { ROWS_PER_DELETE, sweep } from "../../core/sql/sweep.ts";
 import { doneSeq } from "./outbox.ts";
-import { events } from "./tables.ts";
+import { events, eventPruning as pruning } from "./tables.ts";
 
 export const RETENTION_DAYS = 30;
 
-const sweep = defineSweep<{ cutoff: string; hasWebhook: true | undefined }>(events, (v) => {
-  // The old events are those before the first young one, which needs no index on the time.
-  const firstYoung = db
-    .select({ seq: events.seq })
-    .from(events)
-    .where(gte(events.createdAt, v.cutoff))
-    .orderBy(events.seq)
-    .limit(1);
-  const oldBelow = sql`coalesce(${firstYoung}, ${Number.MAX_SAFE_INTEGER})`;
+/** After this `seq`, no event is missing. */
+export const lastPrunedSeq = lookUp(pruning.deletedSeq, undefined);
 
-  // An account keeps its last old event: a quiet poller is still holding that one's id.
-  const later = alias(events, "later");
-  const laterOldEvents = selectJson({})
-    .from(later)
+type Step = { cutoff: string; hasWebhook: true | undefined };
+
+/**
+ * Walks over the next events that have grown old. Each takes the place of its account's event
+ * before it, so an account keeps its last old event: a quiet poller still holds that one's id.
+ */
+const pruneSome = defineQuery((v: Placeholders<Step>) => {
+  const next = db
+    .select({ seq: events.seq, createdAt: events.createdAt })
+    .from(events)
+    .where(and(gt(events.seq, pruning.walkedSeq), v.hasWebhook && lte(events.seq, doneSeq)))
+    .orderBy(events.seq)
+    .limit(ROWS_PER_DELETE)
+    .as("next");
+  const beforeYoung = db
+    .select({ seq: sql`${next.seq} - 1` })
+    .from(next)
+    .where(gte(next.createdAt, v.cutoff))
+    .limit(1);
+  const last = db.select({ seq: max(next.seq) }).from(next);
+
+  const earlier = alias(events, "earlier");
+  const eventBefore = db
+    .select({ seq: max(earlier.seq) })
+    .from(earlier)
+    .where(and(eq(earlier.accountId, events.accountId), lt(earlier.seq, events.seq)));
+  const replaced = db
+    .select({ seq: sql`${eventBefore}`.as("seq") })
+    .from(events)
     .where(
       and(
-        eq(later.accountId, events.accountId),
-        gt(later.seq, events.seq),
-        lt(later.seq, oldBelow),
+        gt(events.seq, lookUp(pruning.startSeq, undefined)),
+        lte(events.seq, lookUp(pruning.walkedSeq, undefined)),
       ),
     );
-  return and(
-    lt(events.seq, oldBelow),
-    v.hasWebhook && lte(events.seq, doneSeq),
-    exists(laterOldEvents),
-  );
+
+  return {
+    writes: [
+      db.update(pruning).set({
+        startSeq: sql`${pruning.walkedSeq}`,
+        walkedSeq: sql`coalesce(${beforeYoung}, ${last}, ${pruning.walkedSeq})`,
+      }),
+      db.update(pruning).set({
+        deletedSeq: sql`max(${pruning.deletedSeq}, (select coalesce(max(seq), 0) from ${replaced}))`,
+      }),
+      db.delete(events).where(inArray(events.seq, replaced)),
+    ],
+    rows: selectJson({ rows: sql<number>`${pruning.walkedSeq} - ${pruning.startSeq}` }).from(
+      pruning,
+    ),
+  };
 });
 
 export function pruneEvents(runtime: Runtime): Promise<void> {
-  return sweep(runtime, {
-    cutoff: new Date(Date.now() - RETENTION_DAYS * 86_400_000).toISOString(),
-    hasWebhook: runtime.settings.WEBHOOK_URL ? true : undefined,
-  });
+  const cutoff = new Date(Date.now() - RETENTION_DAYS * 86_400_000).toISOString();
+  const hasWebhook = runtime.settings.WEBHOOK_URL ? true : undefined;
+  return sweep(() => pruneSome(runtime, { cutoff, hasWebhook }));
 }

@@ -4,7 +4,7 @@ import { defineWrite } from "../../core/operations/write.ts";
 import { INVALID_TRANSITION, notFound } from "../../core/problems/catalogue.ts";
 import type { Problem } from "../../core/problems/problem.ts";
 import { guard, mustExist } from "../../core/sql/guard.ts";
-import { jsonBoolean, lookUp, selectJson } from "../../core/sql/select.ts";
+import { jsonBoolean, selectJson } from "../../core/sql/select.ts";
 import { isWaiting, markDone, nextEventId } from "./outbox.ts";
 import { eventMembers } from "./queries.ts";
 import { Event } from "./schemas.ts";
@@ -47,7 +47,7 @@ export const skipWebhookEvent = defineWrite({
           notNext,
         ),
       ],
-      writes: [markDone(lookUp(events.seq, isThis))],
+      writes: [markDone(v.event_id)],
       result: selectJson(eventMembers).from(events).where(isThis),
     };
   },

@@ -24,3 +24,13 @@ export const webhookProgress = sqliteTable("webhook_progress", {
   failures: integer().notNull().default(0),
   lastFailure: text("last_failure", { mode: "json" }).$type<WebhookFailure>(),
 });
+
+/** One row, which its migration puts in. Each value is the `seq` of an event. */
+export const eventPruning = sqliteTable("event_pruning", {
+  id: integer().primaryKey(),
+  /** Pruning has walked this far, and its last step began after `startSeq`. */
+  walkedSeq: integer("walked_seq").notNull().default(0),
+  startSeq: integer("start_seq").notNull().default(0),
+  /** The newest event that it has deleted. */
+  deletedSeq: integer("deleted_seq").notNull().default(0),
+});

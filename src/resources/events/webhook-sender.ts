@@ -16,12 +16,12 @@ const EVENTS_PER_ALARM = 20;
 const MAX_BACKOFF_MS = 5 * 60_000;
 const AFTER_OWN_FAULT_MS = 10_000;
 
-type LastTry = { seq?: number; failure?: WebhookFailure };
+type LastTry = { id?: string; failure?: WebhookFailure };
 
 /** Records how the last try went, and finds the next event, in one round trip. */
 const advance = defineQuery((v: Placeholders<LastTry>) => ({
-  writes: v.seq && [v.failure ? markFailed(v.seq, v.failure) : markDone(v.seq)],
-  rows: selectJson({ seq: events.seq, event: jsonObject(eventMembers), failures })
+  writes: v.id && [v.failure ? markFailed(v.id, v.failure) : markDone(v.id)],
+  rows: selectJson({ event: jsonObject(eventMembers), failures })
     .from(events)
     .where(isWaiting)
     .orderBy(events.seq)
@@ -64,7 +64,7 @@ export class WebhookSender extends DurableObject<Env> {
     let [next] = await advance(runtime, {});
     for (let sent = 0; next && sent < EVENTS_PER_ALARM; sent++) {
       const failure = await postEvent(next.event, { url, secret, timeoutMs });
-      [next] = await advance(runtime, { seq: next.seq, failure });
+      [next] = await advance(runtime, { id: next.event.id, failure });
       if (failure) writeLog({ job: "webhook", cause: JSON.stringify(failure) });
       if (next?.failures) return Math.min(1000 * 2 ** (next.failures - 1), MAX_BACKOFF_MS);
     }

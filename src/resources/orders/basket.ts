@@ -1,5 +1,6 @@
 // What createOrder and quoteOrder share: an order's lines, priced and checked.
-import { and, type Column, eq, gt, lt, not, type SQL, sql } from "drizzle-orm";
+import { type Column, eq, gt, lt, not, type SQL, sql } from "drizzle-orm";
+import { foldIdentifier } from "../../core/input/identifier.ts";
 import type { Circumstances } from "../../core/operations/operation.ts";
 import type { Placeholders } from "../../core/sql/batch.ts";
 import { type Guards, guard } from "../../core/sql/guard.ts";
@@ -14,6 +15,7 @@ import {
   maxTotalExceeded,
   productUnavailable,
 } from "./problems.ts";
+import { foldOldReferences, hasReference } from "./reference.ts";
 import type { Order } from "./schemas.ts";
 import { orders } from "./tables.ts";
 
@@ -22,7 +24,7 @@ type Basket = {
   /** Present when the caller sent `items`, so that faults are named as the caller would. */
   itemised: true | undefined;
   quantity: number;
-  reference: string | undefined;
+  foldedReference: string | undefined;
   maxTotal: number | undefined;
   currency: string;
   accountId: string;
@@ -36,7 +38,7 @@ export function basketOf(request: OrderRequest, { caller, now, settings }: Circu
     lines,
     itemised: request.items && true,
     quantity: lines.reduce((units, line) => units + line.quantity, 0),
-    reference: request.reference,
+    foldedReference: request.reference && foldIdentifier(request.reference),
     maxTotal: request.max_total,
     currency: settings.CURRENCY,
     accountId: caller.accountId,
@@ -91,12 +93,13 @@ export function basketGuards(v: Placeholders<Basket>): Guards<BasketCode> {
   const repeated = jsonBoolean(sql`line.value ->> 'repeated'`);
   const total = totalOf(v);
   return [
+    v.foldedReference && foldOldReferences.guard(),
     // First, because it means that the order already exists.
-    v.reference &&
+    v.foldedReference &&
       guard(
         selectJson({ id: orders.id, status: orders.status })
           .from(orders)
-          .where(and(eq(orders.reference, v.reference), eq(orders.accountId, v.accountId))),
+          .where(hasReference(v.foldedReference, v.accountId)),
         duplicateReference,
       ),
     withinBudget({ keyId: v.keyId, cost: total, at: v.now }, v.itemised ? "items" : "quantity"),

@@ -32,6 +32,7 @@ export const createOrder = defineWrite({
   values: (input, circumstances) => ({
     ...basketOf(input, circumstances),
     customer: input.customer,
+    reference: input.reference,
     id: newId("ord"),
     eventId: newId("evt"),
   }),
@@ -49,6 +50,7 @@ export const createOrder = defineWrite({
         currency: v.currency,
         customer: v.customer,
         reference: v.reference,
+        foldedReference: v.foldedReference,
         createdAt: v.now,
         updatedAt: v.now,
       }),

@@ -1,23 +1,15 @@
-import * as z from "zod";
-import { fields, rule, text } from "../../core/input/fields.ts";
+import { country, email, fields, rule, text } from "../../core/input/fields.ts";
 
 const US_POSTAL_CODE = /^\d{5}([- ]?\d{4})?$/;
 
 export const Customer = fields({
   name: text("The recipient: a person or a company", { max: 200 }).optional(),
-  email: text("An email address", { max: 254, example: "buyer@example.com", trim: true })
-    .regex(/^[^\s@]+@[^\s@.]+(\.[^\s@.]+)+$/)
-    .optional(),
+  email: email("One e-mail address").optional(),
   phone: text("Phone number", { max: 40 }).optional(),
   address: text("Street address", { max: 500 }).optional(),
   city: text("City", { max: 100 }).optional(),
   state: text("State or region", { max: 100 }).optional(),
-  country: z
-    .string()
-    .trim()
-    .toUpperCase()
-    .regex(/^[A-Z]{2}$/)
-    .meta({ description: "A two-letter ISO 3166-1 country code.", examples: ["US"] }),
+  country: country(),
   postal_code: text("Required when 'country' is US, as 5 or 9 digits. Ask, never guess", {
     max: 20,
     example: "94107",

@@ -1,9 +1,11 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { type Column, eq, type SQL, sql } from "drizzle-orm";
 import { choice, fields, id } from "../../core/input/fields.ts";
+import { foldIdentifier } from "../../core/input/identifier.ts";
 import { defineList, pageFields } from "../../core/operations/list.ts";
 import { jsonObject } from "../../core/sql/select.ts";
 import { STATUSES } from "./lifecycle.ts";
 import { confinedTo, orderMembers } from "./queries.ts";
+import { foldOldReferences, hasReference } from "./reference.ts";
 import { Order, reference } from "./schemas.ts";
 import { orders } from "./tables.ts";
 
@@ -25,23 +27,25 @@ export const listOrders = defineList({
 
   values: ({ status, reference, account_id }, { caller }) => ({
     status,
-    reference,
+    reference: reference && foldIdentifier(reference),
     account_id,
     ownAccount: confinedTo(caller),
   }),
   plan: (v) => {
     // A reference is nearly unique. The + keeps SQLite from walking a wider index in its place.
-    const hasStatus = (status: SQL): SQL =>
-      eq(v.reference ? sql`+${orders.status}` : sql`${orders.status}`, status);
+    const is = (column: Column, value: SQL): SQL =>
+      eq(v.reference ? sql`+${column}` : sql`${column}`, value);
     return {
+      guards: [v.reference && foldOldReferences.guard()],
       table: orders,
       entry: jsonObject(orderMembers),
-      visible: v.ownAccount && eq(orders.accountId, v.ownAccount),
+      visible: v.ownAccount && is(orders.accountId, v.ownAccount),
       filters: [
-        v.status && hasStatus(v.status),
-        v.reference && eq(orders.reference, v.reference),
+        v.status && is(orders.status, v.status),
+        v.reference && hasReference(v.reference, v.ownAccount ?? v.account_id),
         // For a confined caller this compares two values, so another account's id reads no row.
-        v.account_id && eq(v.ownAccount ?? sql`${orders.accountId}`, v.account_id),
+        v.account_id &&
+          (v.ownAccount ? eq(v.ownAccount, v.account_id) : is(orders.accountId, v.account_id)),
       ],
     };
   },

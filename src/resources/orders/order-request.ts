@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { fields, integer, isRecord, list, rule, uuid } from "../../core/input/fields.ts";
+import { amount, fields, integer, isRecord, list, rule, uuid } from "../../core/input/fields.ts";
 import { productId } from "../products/schemas.ts";
 import { Customer } from "./customer.ts";
 import { reference } from "./schemas.ts";
@@ -29,7 +29,7 @@ export const OrderRequest = fields({
     "Your own order number, such as a PO number. It stops a duplicate even under a new " +
       "idempotency key: your account can never use it again, even after a cancellation",
   ).optional(),
-  max_total: integer("Refuse the order if it costs more than this, in minor units", {
+  max_total: amount("Refuse the order if it costs more than this", {
     min: 0,
     max: 1e15,
   }).optional(),

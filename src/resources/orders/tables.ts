@@ -1,6 +1,7 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { accounts, apiKeys } from "../../core/access/tables.ts";
+import { isBeyondAscii } from "../../core/input/identifier.ts";
 import { STATUSES } from "./lifecycle.ts";
 import type { Order } from "./schemas.ts";
 
@@ -24,6 +25,8 @@ export const orders = sqliteTable(
     currency: text().notNull(),
     customer: text({ mode: "json" }).$type<Order["customer"]>(),
     reference: text(),
+    /** What references are compared by: see reference.ts. */
+    foldedReference: text("folded_reference"),
     trackingNumber: text("tracking_number"),
     createdAt: text("created_at").notNull(),
     updatedAt: text("updated_at").notNull(),
@@ -36,5 +39,8 @@ export const orders = sqliteTable(
     uniqueIndex("orders_by_reference")
       .on(table.reference, table.accountId)
       .where(sql`reference is not null`),
+    index("orders_by_folded_reference")
+      .on(table.foldedReference, table.accountId)
+      .where(isBeyondAscii("reference")),
   ],
 );

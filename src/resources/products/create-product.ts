@@ -3,9 +3,9 @@ import { defineWrite } from "../../core/operations/write.ts";
 import { guard } from "../../core/sql/guard.ts";
 import { db, selectJson } from "../../core/sql/select.ts";
 import { duplicateSku } from "./problems.ts";
-import { hasSku, selectProduct } from "./queries.ts";
+import { selectProduct } from "./queries.ts";
 import { MAX_STOCK, Product, productFields } from "./schemas.ts";
-import { foldForSearch } from "./search.ts";
+import { foldForSearch, foldOldProducts, foldSku, hasSku } from "./search.ts";
 import { products } from "./tables.ts";
 
 export const createProduct = defineWrite({
@@ -29,6 +29,7 @@ export const createProduct = defineWrite({
   values: (input, { now, settings }) => ({
     ...input,
     id: crypto.randomUUID(),
+    foldedSku: foldSku(input.sku),
     searchName: foldForSearch(input.name),
     currency: settings.CURRENCY,
     createdAt: now,
@@ -36,7 +37,11 @@ export const createProduct = defineWrite({
   }),
   plan: (v) => ({
     guards: [
-      guard(selectJson({ id: products.id }).from(products).where(hasSku(v.sku)), duplicateSku),
+      foldOldProducts.guard(),
+      guard(
+        selectJson({ id: products.id }).from(products).where(hasSku(v.foldedSku)),
+        duplicateSku,
+      ),
     ],
     writes: [db.insert(products).values(v)],
     result: selectProduct(v.id),

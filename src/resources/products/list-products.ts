@@ -1,11 +1,11 @@
-import { eq } from "drizzle-orm";
+import { eq, sql } from "drizzle-orm";
 import { holdsScope } from "../../core/access/grant.ts";
 import { fields, text } from "../../core/input/fields.ts";
 import { defineList, pageFields } from "../../core/operations/list.ts";
 import { jsonObject } from "../../core/sql/select.ts";
-import { hasSku, productMembers } from "./queries.ts";
+import { productMembers } from "./queries.ts";
 import { Product } from "./schemas.ts";
-import { nameHasAll, searchWords } from "./search.ts";
+import { foldOldProducts, foldSku, hasSku, nameHasAll, searchWords } from "./search.ts";
 import { products } from "./tables.ts";
 
 export const listProducts = defineList({
@@ -31,15 +31,17 @@ export const listProducts = defineList({
   output: Product,
 
   values: ({ q, sku }, { caller }) => ({
-    sku,
+    sku: sku && foldSku(sku),
     words: q === undefined ? undefined : searchWords(q),
     active: holdsScope(caller, "products:write") ? undefined : true,
   }),
   plan: (v) => ({
+    guards: [(v.sku ?? v.words) && foldOldProducts.guard()],
     table: products,
     entry: jsonObject(productMembers),
     filters: [
-      v.active && eq(products.active, v.active),
+      // The + keeps SQLite from walking the active products in search of one SKU.
+      v.active && eq(v.sku ? sql`+${products.active}` : sql`${products.active}`, v.active),
       v.sku && hasSku(v.sku),
       v.words && nameHasAll(v.words),
     ],

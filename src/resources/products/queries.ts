@@ -1,4 +1,4 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { eq, type SQL } from "drizzle-orm";
 import { type Guard, mustExist } from "../../core/sql/guard.ts";
 import { type JsonQuery, selectJson } from "../../core/sql/select.ts";
 import { productNotFound } from "./problems.ts";
@@ -23,5 +23,3 @@ export const selectProduct = (id: SQL): JsonQuery<Product> =>
 
 export const productExists = (id: SQL): Guard<"NOT_FOUND"> =>
   mustExist(products, eq(products.id, id), productNotFound);
-
-export const hasSku = (sku: SQL): SQL => sql`lower(${products.sku}) = lower(${sku})`;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { integer, text, uuid } from "../../core/input/fields.ts";
+import { amount, text, uuid } from "../../core/input/fields.ts";
 import { currency, money, timestamp } from "../../core/output.ts";
 
 export const MAX_STOCK = 1_000_000_000;
@@ -13,8 +13,8 @@ export const productFields = {
     trim: true,
   }),
   name: text("The name that buyers search for", { max: 200, example: "Enamel mug" }),
-  description: text("What buyers should know", { min: 0, max: 2000, example: "Holds 350 ml." }),
-  price: integer("The price of one unit, in minor units of the shop's currency", {
+  description: text("What buyers should know", { max: 2000, example: "Holds 350 ml." }),
+  price: amount("The price of one unit", {
     min: 0,
     max: 1_000_000_000,
     example: 1999,

@@ -1,15 +1,18 @@
-import { type SQL, sql } from "drizzle-orm";
+// How products are found by name and by SKU. SQLite's lower() knows only ASCII, so both are folded
+// here. Going down and then up joins ß with SS and ı with I.
+import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
+import { deburr } from "es-toolkit/string";
+import { cleanIdentifier, foldIdentifier, isBeyondAscii } from "../../core/input/identifier.ts";
+import { defineBackfill } from "../../core/sql/backfill.ts";
+import { db } from "../../core/sql/select.ts";
 import { products } from "./tables.ts";
 
-/**
- * SQLite's lower() knows only ASCII, so names are folded here. Going down and then up joins ß with
- * SS and ı with I. Accents go too, since capitals often drop them (ΚΑΦΕΣ, καφές).
- */
+/** As someone would type it on a plain keyboard: no accents, ł as l, straight quotes and dashes. */
 export const foldForSearch = (text: string): string =>
-  text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase()
+  deburr(cleanIdentifier(text).normalize("NFKD").toLowerCase())
+    .replace(/[‘’‚‛ʻʼ′]/g, "'")
+    .replace(/[“”„‟]/g, '"')
+    .replace(/[\p{Dash_Punctuation}−]/gu, "-")
     .toUpperCase()
     .normalize("NFC");
 
@@ -20,3 +23,24 @@ export const searchWords = (query: string): string[] => [
 /** Not LIKE: D1 stops its patterns at 50 bytes, and % and _ would be wildcards. */
 export const nameHasAll = (words: SQL<string[]>): SQL =>
   sql`not exists (select 1 from json_each(${words}) where instr(${products.searchName}, value) = 0)`;
+
+/** Accents stay, because KÄSE-1 and KASE-1 may be two products. İ lowers to i and a dot. */
+export const foldSku = (sku: string): string =>
+  foldIdentifier(
+    foldIdentifier(sku).toLowerCase().toUpperCase().toLowerCase().replaceAll("i\u0307", "i"),
+  );
+
+/** An old SKU in ASCII has no folded form, and needs none. */
+export function hasSku(folded: SQL): SQL {
+  const matching = (condition: SQL) =>
+    db.select({ seq: products.seq }).from(products).where(condition);
+  const inAscii = matching(eq(sql`lower(${products.sku})`, folded));
+  return inArray(products.seq, inAscii.unionAll(matching(eq(products.foldedSku, folded))));
+}
+
+export const foldOldProducts = defineBackfill({
+  table: products,
+  isPending: and(isNull(products.foldedSku), isBeyondAscii("(sku || name)")),
+  from: { sku: products.sku, name: products.name },
+  to: { foldedSku: ({ sku }) => foldSku(sku), searchName: ({ name }) => foldForSearch(name) },
+});

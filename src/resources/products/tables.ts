@@ -1,5 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
+import { isBeyondAscii } from "../../core/input/identifier.ts";
 
 export const products = sqliteTable(
   "products",
@@ -7,6 +8,8 @@ export const products = sqliteTable(
     seq: integer().primaryKey({ autoIncrement: true }),
     id: text().notNull().unique(),
     sku: text().notNull(),
+    /** Null on a product from before the column, until `foldOldProducts` finds that it needs one. */
+    foldedSku: text("folded_sku"),
     name: text().notNull(),
     searchName: text("search_name").notNull(),
     description: text(),
@@ -19,6 +22,10 @@ export const products = sqliteTable(
   },
   (table) => [
     uniqueIndex("products_by_sku").on(sql`lower(${table.sku})`),
+    index("products_by_folded_sku").on(table.foldedSku).where(sql`folded_sku is not null`),
+    index("products_to_fold")
+      .on(table.foldedSku)
+      .where(sql`folded_sku is null and ${isBeyondAscii("(sku || name)")}`),
     index("products_by_active").on(table.active),
     check("stock_is_not_negative", sql`stock >= 0`),
   ],

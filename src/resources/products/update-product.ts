@@ -15,8 +15,8 @@ export const updateProduct = defineWrite({
   scope: "products:write",
   summary: "Change a product",
   description:
-    "Call this to rename, reprice or withdraw a product. A field left out or null stays as it " +
-    "is, and existing orders keep their prices. For stock, call adjustStock.",
+    "Call this to rename, reprice or withdraw a product. A field left out, null or empty stays " +
+    "as it is, and existing orders keep their prices. For stock, call adjustStock.",
   input: fields({
     id: productId,
     name: productFields.name.optional(),

@@ -1,4 +1,5 @@
 import { bodyLimit } from "hono/body-limit";
+import { parseJson } from "../../core/input/json.ts";
 import {
   MAX_BODY_BYTES,
   malformedJson,
@@ -37,7 +38,8 @@ export async function readJson(c: HttpContext): Promise<unknown> {
   if (!/^(identity)?$/i.test(c.req.header("Content-Encoding") ?? "")) {
     throw unsupportedMediaType("Content-Encoding");
   }
-  return parse(decode(bytes));
+  const text = decode(bytes);
+  return text.trim() === "" ? undefined : parseJson(text);
 }
 
 function decode(bytes: ArrayBuffer): string {
@@ -45,15 +47,5 @@ function decode(bytes: ArrayBuffer): string {
     return utf8.decode(bytes);
   } catch {
     throw malformedJson("is not encoded as UTF-8");
-  }
-}
-
-function parse(text: string): unknown {
-  try {
-    return text.trim() === "" ? undefined : JSON.parse(text);
-  } catch (error) {
-    // Only the numbers: the rest of the engine's message quotes the caller's text.
-    const [, line, column] = /\(line (\d+) column (\d+)\)$/.exec(String(error)) ?? [];
-    throw malformedJson(`is not valid JSON${line ? ` at line ${line}, column ${column}` : ""}`);
   }
 }

@@ -7,6 +7,7 @@ import { newId } from "../../core/ids.ts";
 import { writeLog } from "../../core/log.ts";
 import { safeText } from "../../core/problems/problem.ts";
 import { loadSettings } from "../../core/settings.ts";
+import { networkOf } from "./address.ts";
 
 export interface HttpEnv {
   Bindings: Env;
@@ -52,6 +53,5 @@ export function refuse(c: HttpContext, thrown: unknown): Response {
 
 export const credentialsOf = (c: HttpContext): Credentials => ({
   authorization: c.req.header("Authorization"),
-  // One IPv6 subscriber holds every address that shares the first four groups.
-  address: (c.req.header("CF-Connecting-IP") ?? "").split(":", 4).join(":"),
+  address: networkOf(c.req.header("CF-Connecting-IP") ?? ""),
 });

@@ -16,7 +16,7 @@ export function operationRoutes({ operations, intercept }: Api): HttpRoute[] {
     async handle(c) {
       const context = c.get("context");
       const pathFields = c.req.param();
-      const admission = admit(credentialsOf(c), context);
+      const admission = admit(credentialsOf(c), context, { scope: operation.scope });
       const read = (): Promise<Sent> => readRequest(c, operation, pathFields);
       return respond(await perform({ operation, admission, pathFields, read }, context, intercept));
     },

@@ -3,10 +3,10 @@ import { safeText } from "../../core/problems/problem.ts";
 
 const UNSUPPORTED_VERSION = -32022;
 
+export const UNKNOWN_TOOL = "Unknown tool. Take the 'name' from tools/list.";
+
 const ADVICE: Record<number, string> = {
-  [-32000]:
-    "Send 'Content-Type: application/json', 'Accept: application/json, text/event-stream' " +
-    "and an MCP-Protocol-Version of 2025-11-25 or 2026-07-28.",
+  [-32000]: "Send an MCP-Protocol-Version of 2025-11-25 or 2026-07-28.",
   [-32020]: "The MCP-Protocol-Version, Mcp-Method and Mcp-Name headers must match the body.",
   [UNSUPPORTED_VERSION]: "Use one of the protocol versions in 'data.supported'.",
   [-32601]: "This server has tools and nothing else. Use tools/list and tools/call.",
@@ -25,7 +25,8 @@ export async function inOwnWords(response: Response): Promise<Response> {
     const { supported, requested } = isRecord(message.error.data) ? message.error.data : {};
     const versions = { supported, requested: safeText(String(requested)) };
     const data = code === UNSUPPORTED_VERSION ? versions : undefined;
-    message.error = { code, message: ADVICE[code] ?? OTHERWISE, data };
+    const isOurs = String(message.error.message).endsWith(UNKNOWN_TOOL);
+    message.error = { code, message: isOurs ? UNKNOWN_TOOL : (ADVICE[code] ?? OTHERWISE), data };
   }
   return Response.json(message, response);
 }

@@ -13,7 +13,8 @@ import type { HttpRoute } from "../http/server.ts";
 import { readMessage } from "./message.ts";
 import { foreignOrigin, inOwnWords } from "./protocol-errors.ts";
 import { mcpServer } from "./server.ts";
-import { answerPlainCall } from "./shortcut.ts";
+
+const NO_MESSAGE: Record<string, unknown> = {};
 
 export const mcpRoute = (api: Api): HttpRoute => ({
   method: "POST",
@@ -30,8 +31,11 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
 
   // The message decides how the request is counted, but a bad key still outranks a bad body.
   const reading = readMessage(c);
-  const isToolCall = await reading.then(({ method }) => method === "tools/call").catch(() => false);
-  const admission = admit(credentialsOf(c), context, isToolCall ? "key" : "handshake");
+  const { method, params } = await reading.then(({ envelope }) => envelope).catch(() => NO_MESSAGE);
+  const isToolCall = method === "tools/call";
+  const scope = api.operations.find(({ id }) => id === Object(params).name)?.scope;
+  const meter = isToolCall ? "key" : "handshake";
+  const admission = admit(credentialsOf(c), context, { meter, scope });
   await admission.catch((thrown: unknown) => {
     // A tool call gets its refusal as a result that the model can read, unless the key is bad.
     const isBadKey = thrown instanceof Problem && thrown.type.status === 401;
@@ -39,12 +43,21 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
   });
 
   context.headers["Cache-Control"] = "no-store";
-  const [message, visit] = [await reading, { api, admission, context }];
-  const response =
-    (await answerPlainCall(c.req.raw.headers, message, visit)) ??
-    (await exchange(c.req.raw, message, mcpServer(visit)));
+  const { envelope, toolArguments } = await reading;
+  const server = mcpServer({ api, admission, context, toolArguments });
+  const response = await exchange(asSdkExpects(c.req.raw), envelope, server);
+  // The key died after it was admitted. Clients sign in again only on an HTTP 401.
+  if (context.problem?.type.status === 401) throw context.problem;
   // An answer from one of our handlers needs no rewording, and is not parsed again.
   return context.log.operation ? response : inOwnWords(response);
+}
+
+/** The answer is JSON whatever the client accepts, and the body has been read as JSON already. */
+function asSdkExpects({ url, method, headers: sent }: Request): Request {
+  const headers = new Headers(sent);
+  headers.set("Accept", "application/json, text/event-stream");
+  headers.set("Content-Type", "application/json");
+  return new Request(url, { method, headers });
 }
 
 async function exchange(request: Request, parsedBody: unknown, server: Server): Promise<Response> {

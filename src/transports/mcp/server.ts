@@ -1,41 +1,63 @@
 import {
-  type Implementation,
+  type CallToolResult,
   ProtocolError,
   ProtocolErrorCode,
   Server,
 } from "@modelcontextprotocol/server";
-import { holdsScope } from "../../core/access/grant.ts";
+import { type Grant, holdsScope } from "../../core/access/grant.ts";
 import { type Api, instructionsOf } from "../../core/api.ts";
-import { callTool, findTool, resultMembers, type Visit } from "./call.ts";
+import type { RequestContext } from "../../core/context.ts";
+import { perform } from "../../core/pipeline.ts";
+import { UNKNOWN_TOOL } from "./protocol-errors.ts";
 import { toolOf } from "./tools.ts";
 
-export const serverInfo = ({ name, title, version }: Api): Implementation => ({
-  name,
-  title,
-  version,
-});
+/** One request to /mcp. A tool call's `admission` may hold a refusal, which becomes its result. */
+interface McpRequest {
+  api: Api;
+  admission: Promise<Grant>;
+  context: RequestContext;
+  toolArguments: Record<string, unknown>;
+}
+
+/** These go on the HTTP answer too, for a client that reads them there. */
+const PASSED_ON = ["Retry-After", "RateLimit", "RateLimit-Policy", "Idempotency-Replayed"];
 
 /** The SDK wants a server for each request. It is the low-level one, which validates no input. */
-export function mcpServer(visit: Visit): Server {
-  const { api, admission, context } = visit;
-  const options = { capabilities: { tools: {} }, instructions: instructionsOf(api) };
-  const server = new Server(serverInfo(api), options);
+export function mcpServer(request: McpRequest): Server {
+  const { api, admission, context } = request;
+  const { name, title, version, operations } = api;
+  const instructions = instructionsOf(api, context.settings);
+  const server = new Server(
+    { name, title, version },
+    { capabilities: { tools: {} }, instructions },
+  );
 
   server.setRequestHandler("tools/list", async () => {
     context.log.operation = "tools/list";
     const caller = await admission;
-    const allowed = api.operations.filter(
+    const allowed = operations.filter(
       ({ scope, httpOnly }) => !httpOnly && holdsScope(caller, scope),
     );
     return { tools: allowed.map(toolOf) };
   });
-
-  server.setRequestHandler("tools/call", async ({ params }) => {
-    const operation = findTool(api, params.name);
-    if (!operation) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "Unknown tool");
-    return JSON.parse(
-      `{${resultMembers(await callTool(operation, params.arguments ?? {}, visit))}}`,
-    );
-  });
+  server.setRequestHandler("tools/call", ({ params }) => callTool(params.name, request));
   return server;
+}
+
+async function callTool(
+  name: string,
+  { api, admission, context, toolArguments: fields }: McpRequest,
+): Promise<CallToolResult> {
+  const operation = api.operations.find(({ id, httpOnly }) => id === name && !httpOnly);
+  if (!operation) throw new ProtocolError(ProtocolErrorCode.InvalidParams, UNKNOWN_TOOL);
+
+  const incoming = { operation, admission, pathFields: fields, read: () => ({ fields }) };
+  const { status, headers, body } = await perform(incoming, context, api.intercept);
+  for (const header of PASSED_ON) {
+    if (headers[header]) context.headers[header] = headers[header];
+  }
+  const content = [{ type: "text" as const, text: body }];
+  return status < 400
+    ? { content, structuredContent: JSON.parse(body) }
+    : { content, isError: true };
 }

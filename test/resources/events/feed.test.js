@@ -70,8 +70,9 @@ describe("the cron", () => {
 
   it("never prunes an event that the webhook has yet to deliver", async () => {
     const { clock, buyer, ids } = await threeOrders();
-    const [first] = await must("GET /events", buyer);
-    await asAdmin("POST /webhook/skip", { event_id: first.id });
+    for (const { id } of (await must("GET /events", buyer)).slice(0, 2)) {
+      await asAdmin("POST /webhook/skip", { event_id: id });
+    }
     clock.advance(31 * DAY);
     interceptStorage((call, proceed) => (call.method === "wake" ? undefined : proceed()));
     await runCron({ WEBHOOK_URL: "http://127.0.0.1/", WEBHOOK_SECRET: btoa("x".repeat(24)) });

@@ -140,7 +140,7 @@ describe("validation", () => {
     [{}, { product_id: "required", quantity: "required" }],
     [line(mug, 0), { quantity: "too_small" }],
     [line(mug, 101), { quantity: "too_large" }],
-    [{ items: [] }, { items: "too_small" }],
+    [{ items: [] }, { product_id: "required", quantity: "required" }],
     [{ items: Array.from({ length: 51 }, () => line(mug)) }, { items: "too_large" }],
     [{ items: [line(mug)], quantity: 1 }, { quantity: "conflict" }],
     [{ ...line(mug), customer: { country: "USA" } }, { "customer.country": "invalid_format" }],
