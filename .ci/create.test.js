@@ -79,6 +79,18 @@ describe("a project from the tarball", async () => {
       assert.ok(!read("package-lock.json", folder).includes('"resolved"'));
     }
   });
+
+  // npm install leaves out in silence what a registry lacks, and npm ci then refuses the lockfile.
+  it("locks every platform's native packages, so that npm ci passes", async () => {
+    for (const cwd of [project, ROOT]) {
+      const copy = temporaryFolder();
+      for (const file of ["package.json", "package-lock.json"]) {
+        writeFileSync(join(copy, file), read(file, cwd));
+      }
+      const { status, output } = await run(["npm", "ci", "--dry-run"], { cwd: copy });
+      assert.equal(status, 0, output);
+    }
+  });
 });
 
 describe("create-edge-orders", () => {
