@@ -32,6 +32,11 @@ export async function adminKey() {
   return adminSecret;
 }
 
+/** For a test that empties the database. */
+export function forgetAdminKey() {
+  adminSecret = undefined;
+}
+
 export const asAdmin = async (route, body) => must(route, { key: await adminKey(), body });
 
 /** The whole answer, for a request that may fail. The other options are those of `send`. */
