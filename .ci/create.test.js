@@ -18,7 +18,8 @@ describe("a project from the tarball", async () => {
 
   it("has every file of the repository but the tooling, and no other", async () => {
     const listing = ["git", "ls-files", "--cached", "--others", "--exclude-standard"];
-    const tooling = /^(bench\/|create\/|\.ci\/|CHANGELOG\.md|docs\/performance\.md|$)/;
+    const tooling =
+      /^(bench\/|create\/|\.ci\/|test\/upgrade\/|CHANGELOG\.md|docs\/performance\.md|$)/;
     const expected = (await mustRun(listing)).stdout.split("\n").filter((f) => !tooling.test(f));
     assert.deepEqual(
       new Set(files),

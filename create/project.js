@@ -1,10 +1,12 @@
 // Writes a new project: this package's files, less its own tooling, under the project's name.
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { withoutTooling } from "./docs.js";
 import { manifestOf, template, toJson } from "./manifest.js";
 
 const PACKAGE = join(import.meta.dirname, "..");
+/** A new project has no benchmark, and no data from an earlier release. */
+const LEFT_OUT = ["docs/performance.md", "test/upgrade"].map((path) => join(PACKAGE, path));
 
 /**
  * @param {string} folder
@@ -16,7 +18,7 @@ export function writeProject(folder, name) {
     cpSync(join(PACKAGE, from), join(folder, to), {
       recursive: true,
       force: false,
-      filter: (path) => basename(path) !== "performance.md",
+      filter: (path) => !LEFT_OUT.includes(path),
     });
   /** @type {(path: string, change: (text: string) => string) => void} */
   const edit = (path, change) =>

@@ -227,6 +227,7 @@ describe("the first requests", () => {
 });
 
 describe("with thousands of rows beyond ASCII", () => {
+  // More than one run of a backfill takes.
   const ROWS = 6000;
   const numbers = `with recursive n(i) as (select 1 union all select i + 1 from n where i < ${ROWS})`;
   // Copies of recorded rows, numbered.
