@@ -94,8 +94,7 @@ describe("reading", () => {
 });
 
 describe("a stored answer", () => {
-  const isNowRefused = ({ name }) =>
-    ["country XX", "two addresses", "blank reference"].includes(name);
+  const isNowRefused = ({ name }) => ["country XX", "two addresses"].includes(name);
   beforeAll(() => upgrade());
 
   it.each(writes.filter((write) => !isNowRefused(write)))("replays: $name", async (write) => {
