@@ -1,9 +1,21 @@
 import type { Deprecation } from "../src/core/deprecation.ts";
 import type { Connection } from "./attempt.ts";
+import { EarlierCalls } from "./earlier-calls.ts";
+import { ApiError } from "./error.ts";
+import { plainInput } from "./input.ts";
 import { type Fields, isFields } from "./json.ts";
-import { fitsHeader, requestFor, toolListRequest } from "./request.ts";
+import { fitsHeader, orInvalidCall, requestFor, toolListRequest } from "./request.ts";
 import { type RetryPolicy, sendWithRetries, sleepOnTimer } from "./retry.ts";
-import type { Answer, Arguments, CallOptions, Data, ListRoute, Meta, Route } from "./types.ts";
+import type {
+  Answer,
+  Arguments,
+  CallOptions,
+  Data,
+  ListRoute,
+  Meta,
+  Route,
+  WriteRoute,
+} from "./types.ts";
 
 export interface ClientOptions extends Partial<RetryPolicy> {
   baseUrl: string;
@@ -30,6 +42,11 @@ export interface Client {
   call<R extends Route>(route: R, ...rest: Arguments<R, CallOptions>): Promise<Answer<R>>;
   /** Every entry of a list. It fetches a page only when the one before is used up. */
   list<R extends ListRoute>(route: R, ...rest: Arguments<R, ReadOptions>): AsyncGenerator<Data<R>>;
+  /** Equal for two inputs that the API takes for the same write. Undefined if a field is invalid. */
+  fingerprint<R extends WriteRoute>(
+    route: R,
+    ...rest: Arguments<R, ReadOptions>
+  ): Promise<string | undefined>;
   /** The operations that this API key may call. */
   listTools(options?: ReadOptions): Promise<ListedTool[]>;
 }
@@ -42,14 +59,28 @@ export function createClient(options: ClientOptions): Client {
   const policy = { maxTries, tryTimeoutMs, callTimeoutMs, sleep };
   const connection = connectionOf(options);
   const reported = new Set<string>();
+  const earlierCalls = new EarlierCalls();
+
+  async function send(
+    route: string,
+    input: unknown,
+    key?: string,
+    signal?: AbortSignal,
+  ): Promise<AnyAnswer> {
+    const request = orInvalidCall(() => requestFor(route, input, key), key);
+    return sendWithRetries(connection, policy, { ...request, read: answerIn }, signal);
+  }
 
   async function call(
     route: string,
-    input: Fields = {},
-    { idempotencyKey, signal }: CallOptions = {},
+    input?: Fields,
+    { idempotencyKey, firstUse = idempotencyKey == null, signal }: CallOptions = {},
   ): Promise<AnyAnswer> {
-    const request = { ...requestFor(route, input, idempotencyKey), read: answerIn };
-    const answer = await sendWithRetries(connection, policy, request, signal);
+    const key = route.startsWith("GET ") ? undefined : (idempotencyKey ?? crypto.randomUUID());
+    const answer = await send(route, input, key, signal).catch((error: unknown) => {
+      throw error instanceof ApiError ? earlierCalls.failed(error, firstUse) : error;
+    });
+    earlierCalls.succeeded(key);
     if (answer.meta.deprecation && !reported.has(route)) {
       reported.add(route);
       onDeprecation({ route, ...answer.meta.deprecation });
@@ -57,19 +88,38 @@ export function createClient(options: ClientOptions): Client {
     return answer;
   }
 
-  async function* list(route: string, input: Fields = {}, reading?: ReadOptions): AsyncGenerator {
-    let { cursor } = input;
+  async function* list(route: string, input?: Fields, reading?: ReadOptions): AsyncGenerator {
+    const query = orInvalidCall(() => plainInput(input));
     do {
-      const { data, meta } = await call(route, { ...input, cursor }, reading);
+      const { data, meta } = await call(route, query, reading);
       yield* data as unknown[];
-      cursor = meta.next_cursor;
-    } while (cursor);
+      query.cursor = meta.next_cursor;
+    } while (query.cursor);
+  }
+
+  /** The API refuses a write that has no key, so this changes nothing. The refusal has the answer. */
+  async function fingerprint(
+    route: string,
+    input?: Fields,
+    { signal }: ReadOptions = {},
+  ): Promise<string | undefined> {
+    const { idempotency_key: _, ...fields } = orInvalidCall(() => plainInput(input));
+    try {
+      await send(route, fields, undefined, signal);
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.code !== "IDEMPOTENCY_KEY_MISSING") throw error;
+      const { fingerprint, errors } = error.problem;
+      if (typeof fingerprint === "string") return fingerprint;
+      if (errors.length > 1) return undefined;
+      throw error;
+    }
+    throw new TypeError(`${route} is not a write.`);
   }
 
   const listTools: Client["listTools"] = ({ signal } = {}) =>
     sendWithRetries(connection, policy, { ...toolListRequest, read: toolsIn }, signal);
 
-  return { call, list, listTools } as Client;
+  return { call, list, fingerprint, listTools } as Client;
 }
 
 /** Checked now, or a mistake here would look like a lost connection on every call. */

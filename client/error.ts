@@ -24,6 +24,15 @@ export function ownProblem(code: string, detail: string, more?: Partial<Problem>
   return { error_code: code, detail, errors: [], retryable: false, ...more };
 }
 
+/** `subject` stands for the field in sentences, where a model's own text must not appear. */
+export function invalidCall(field: string, rule: string, subject = `'${field}'`): Problem {
+  const message = `${subject} ${rule}.`;
+  return ownProblem("INVALID_CALL", `${message} Nothing was sent.`, {
+    errors: [{ field, code: "invalid_value", message }],
+    next_action: "Correct the field in 'errors' and send again.",
+  });
+}
+
 export const EARLIER_TRY = "An earlier try may have been applied.";
 
 /** What is known of a failed write. */
@@ -38,7 +47,7 @@ export class ApiError extends Error {
   readonly code: string;
   /** Of the last try alone. */
   readonly problem: Problem;
-  /** Of all the call's tries together. Absent on a GET. */
+  /** Of every try under the key, in this call or before it. Absent on a GET. */
   readonly outcome?: Outcome;
   /** Send the same input under this key to resume the write. Absent on a GET. */
   readonly idempotencyKey?: string;

@@ -4,4 +4,4 @@ export type { ToolDefinition } from "./tools/definitions.ts";
 export { createTools, type HandOver, type Tools, type ToolsOptions } from "./tools/index.ts";
 export type { UnresolvedWrite } from "./tools/kept-keys.ts";
 export type { ToolResult } from "./tools/results.ts";
-export type { Answer, CallOptions, Data, Input, ListRoute, Route } from "./types.ts";
+export type { Answer, CallOptions, Data, Input, ListRoute, Route, WriteRoute } from "./types.ts";

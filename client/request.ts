@@ -1,4 +1,5 @@
-import { ApiError, ownProblem, type Write } from "./error.ts";
+import { ApiError, invalidCall } from "./error.ts";
+import { InvalidMember, plainInput } from "./input.ts";
 import type { Fields } from "./json.ts";
 
 /** Built once, so that every try sends the same bytes. */
@@ -12,35 +13,42 @@ export interface Outgoing {
 }
 
 /** Spreads flat input over the route's path, and its query (GET) or body. */
-export function requestFor(route: string, input: Fields, ownKey?: string): Outgoing {
+export function requestFor(route: string, input: unknown, idempotencyKey?: string): Outgoing {
+  if (!/^[A-Z]+ \//.test(route)) {
+    throw new InvalidMember(["route"], "must be a method and a path, such as GET /me");
+  }
   const [method = "", template = ""] = route.split(" ");
-  const idempotencyKey = method === "GET" ? undefined : (ownKey ?? crypto.randomUUID());
-  const refuse = (field: string, rule: string): never => {
-    const message = `'${field}' must be ${rule}.`;
-    const errors = [{ field, code: "invalid_value", message }];
-    const next_action = "Correct the field in 'errors' and send again.";
-    const write: Write | undefined =
-      idempotencyKey === undefined ? undefined : { idempotencyKey, outcome: "not_applied" };
-    throw new ApiError(
-      ownProblem("INVALID_CALL", `${message} Nothing was sent.`, { errors, next_action }),
-      write,
-    );
-  };
-
-  if (!/^[A-Z]+ \//.test(route)) refuse("route", "a method and a path, such as GET /me");
-  const rest = { ...input };
+  const rest = plainInput(input);
   const path = template.replace(/\{(\w+)\}/g, (_, field: string) => {
-    const segment = asText(input[field] ?? "");
+    const segment = asText(rest[field] ?? "");
     delete rest[field];
     // However they are encoded, URLs take these as steps to another route.
-    if (/^\.{0,2}$/.test(segment)) refuse(field, "an id");
+    if (/^\.{0,2}$/.test(segment)) throw new InvalidMember([field], "must be an id");
     return encodeURIComponent(segment.toWellFormed());
   });
-  if (idempotencyKey === undefined) return { method, path: path + queryOf(rest), headers: {} };
+  if (method === "GET") return { method, path: path + queryOf(rest), headers: {} };
 
-  if (!fitsHeader(idempotencyKey)) refuse("idempotencyKey", "printable ASCII, with no outer space");
-  const headers = { "Content-Type": "application/json", "Idempotency-Key": idempotencyKey };
+  const headers: Outgoing["headers"] = { "Content-Type": "application/json" };
+  if (idempotencyKey !== undefined) {
+    if (!fitsHeader(idempotencyKey)) {
+      throw new InvalidMember(["idempotencyKey"], "must be printable ASCII, with no outer space");
+    }
+    headers["Idempotency-Key"] = idempotencyKey;
+  }
   return { method, path, headers, body: JSON.stringify(rest), idempotencyKey };
+}
+
+/** Runs a step that comes before sending, and turns its InvalidMember into an ApiError. */
+export function orInvalidCall<Value>(step: () => Value, idempotencyKey?: string): Value {
+  try {
+    return step();
+  } catch (error) {
+    if (!(error instanceof InvalidMember)) throw error;
+    throw new ApiError(
+      invalidCall(error.field, error.message),
+      idempotencyKey === undefined ? undefined : { idempotencyKey, outcome: "not_applied" },
+    );
+  }
 }
 
 /** Whether a header would carry the text unchanged. */

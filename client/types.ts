@@ -7,7 +7,9 @@ type Operations = { [Each in (typeof operations)[number] as Each["route"]]: Each
 
 /** Such as "POST /orders/{id}/cancel". */
 export type Route = keyof Operations;
-export type ListRoute = { [R in Route]: Operations[R]["kind"] extends "list" ? R : never }[Route];
+type RouteOf<Kind> = { [R in Route]: Operations[R]["kind"] extends Kind ? R : never }[Route];
+export type ListRoute = RouteOf<"list">;
+export type WriteRoute = RouteOf<"write">;
 
 /** Path, query and body fields together. */
 export type Input<R extends Route> = z.input<Operations[R]["input"]>;
@@ -29,6 +31,8 @@ export type Answer<R extends Route> = R extends ListRoute
 export interface CallOptions {
   /** Names this write. The default is a new UUID. Pass an error's key to resume its write. */
   idempotencyKey?: string;
+  /** Says that nothing was ever sent under `idempotencyKey`, so no earlier call can have landed. */
+  firstUse?: boolean;
   signal?: AbortSignal;
 }
 

@@ -1,5 +1,6 @@
 import type { Client } from "../client.ts";
 import { ApiError, type Outcome, type Problem } from "../error.ts";
+import type { WriteRoute } from "../types.ts";
 import { definitionOf, type ToolDefinition } from "./definitions.ts";
 import { KeptKeys, type UnresolvedWrite } from "./kept-keys.ts";
 import { Refusals } from "./refusals.ts";
@@ -48,13 +49,18 @@ export async function createTools(
 
   async function run(name: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
     const tool = listed.find((candidate) => candidate.name === name);
-    const call = tool && toolCallOf(tool, args);
+    const call = tool ? toolCallOf(tool, args) : { problem: results.unknownTool };
     const stop = handOver && results.stopped(handOver.problem);
-    if (!call)
-      return results.failure(stop ?? (tool ? results.invalidArguments : results.unknownTool));
+    if ("problem" in call) return results.failure(stop ?? call.problem);
 
     const refusal = stop ?? refusals.against(call);
     if (refusal) return results.failure(refusal, outcomeOf(call));
+    try {
+      const route = call.tool._meta.route as WriteRoute;
+      await keptKeys.compare(call, (input) => client.fingerprint(route, input, { signal }));
+    } catch (error) {
+      return fail(call, error instanceof ApiError ? error.problem : results.toolFailed);
+    }
     const blocking = writes(call) ? keptKeys.blocking(call) : undefined;
     if (!blocking) return send(call, signal);
     return fail(call, results.unresolvedWrite(blocking.name, blocking.requestId), blocking);
@@ -64,7 +70,7 @@ export async function createTools(
     const kept = keptKeys.find(call);
     const write = writes(call) ? (kept ?? keptKeys.begin(call)) : undefined;
     try {
-      const options = { idempotencyKey: write?.idempotencyKey, signal };
+      const options = { idempotencyKey: write?.idempotencyKey, firstUse: !kept, signal };
       const { data, meta } = await client.call(call.tool._meta.route, call.input, options);
       keptKeys.settle(write);
       if (write) refusals.forgetCalls();
@@ -88,7 +94,7 @@ export async function createTools(
 
   function outcomeOf(call: ToolCall): Outcome | undefined {
     if (!writes(call)) return undefined;
-    return keptKeys.find(call) ? "unknown" : "not_applied";
+    return keptKeys.mayRepeat(call) ? "unknown" : "not_applied";
   }
 
   return {

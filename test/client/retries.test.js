@@ -54,6 +54,44 @@ describe("a write whose answer is lost", () => {
   });
 });
 
+describe("a resumed write", () => {
+  async function afterLostAnswer() {
+    const stage = await rehearse({ maxTries: 1 });
+    stage.network.push(dropAnswer);
+    const { idempotencyKey } = await errorOf(stage.client.call("POST /orders", stage.oneMug));
+    const resume = (client, input = stage.oneMug) =>
+      errorOf(client.call("POST /orders", input, { idempotencyKey }));
+    return { ...stage, resume };
+  }
+
+  it("stays unknown through any refusal", async () => {
+    const { client, arm, resume, oneMug } = await afterLostAnswer();
+    await arm("createOrder", "INSUFFICIENT_STOCK");
+    expect(await resume(client)).toMatchObject({ code: "INSUFFICIENT_STOCK", outcome: "unknown" });
+    expect((await resume(client, { ...oneMug, max_total: NaN })).outcome).toBe("unknown");
+  });
+
+  it.each(["RATE_LIMIT_EXCEEDED", "MAINTENANCE", "INSUFFICIENT_SCOPE", "IDEMPOTENCY_KEY_REUSED"])(
+    "stays unknown through %s, in a process that never saw the first call",
+    async (code) => {
+      const { clientFor, buyer, arm, resume } = await afterLostAnswer();
+      await arm("createOrder", code);
+      expect(await resume(clientFor(buyer.key))).toMatchObject({ code, outcome: "unknown" });
+    },
+  );
+
+  it.each([
+    ["INSUFFICIENT_STOCK", undefined],
+    ["VALIDATION_FAILED", undefined],
+    ["MAINTENANCE", true],
+  ])("is not assumed after %s with firstUse %s", async (code, firstUse) => {
+    const { client, arm, oneMug } = await rehearse({ maxTries: 1 });
+    await arm("createOrder", code);
+    const call = client.call("POST /orders", oneMug, { idempotencyKey: "order 42", firstUse });
+    expect(await errorOf(call)).toMatchObject({ code, outcome: "not_applied" });
+  });
+});
+
 describe("retries", () => {
   it.each([
     ["INSUFFICIENT_STOCK", 1],

@@ -211,14 +211,20 @@ describe("a write of unknown outcome", () => {
   });
 
   it("goes to a person, not out of memory, when 100 are kept", async () => {
-    const { tools, oneMug, network, sent } = await afterLostAnswer();
+    const keyFields = { rate_limit: { limit: 1000, window_seconds: 60 } };
+    const { tools, oneMug, network, sent } = await afterLostAnswer({ keyFields });
     const buy = (n) => tools.execute("createOrder", { ...oneMug, reference: `order-${n}` });
-    network.push(...Array(99).fill(dropRequest));
+    network.push(
+      ...Array(200).fill((proceed, { headers }) =>
+        headers["Idempotency-Key"] ? dropRequest() : proceed(),
+      ),
+    );
     await times(99, buy);
     expect((await buy(100)).error_code).toBe("UNRESOLVED_WRITE");
     expect(tools.handOver().unresolved.idempotencyKey).toBe(sent[0].key);
-    expect([sent.length, tools.unresolved().length]).toEqual([100, 100]);
+    expect([sent.filter(({ key }) => key).length, tools.unresolved().length]).toEqual([100, 100]);
 
+    network.length = 0;
     tools.resume();
     expect((await buy(100)).ok).toBe(true);
   });

@@ -17,6 +17,7 @@ export const IdempotencyKey = z
 export function requireKey(
   sent: { header: string | undefined; field: unknown },
   otherFindings: Finding[],
+  fingerprint?: string,
 ): string {
   const check = (field: string, value: unknown): string => {
     const { data } = IdempotencyKey.safeParse(value);
@@ -28,7 +29,7 @@ export function requireKey(
 
   if (header && field && header !== field && sent.header !== field) throw keysDiffer(otherFindings);
   const key = header ?? field;
-  if (!key) throw keyMissing(otherFindings);
+  if (!key) throw keyMissing(otherFindings, fingerprint);
   return key;
 }
 

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import { existingId } from "../problems/catalogue.ts";
 import {
   type Finding,
@@ -13,17 +14,23 @@ const IDEMPOTENCY_KEY_MISSING = problemType({
   title: "Idempotency key missing",
   recovery: "change",
   meaning: "A write came without an idempotency key. `errors` lists its other faults too.",
+  members: {
+    fingerprint: z
+      .string()
+      .describe("If the input is valid: equal for inputs that count as the same. Never a key."),
+  },
 });
 
-export function keyMissing(otherFindings: Finding[]): Problem {
+export function keyMissing(otherFindings: Finding[], fingerprint?: string): Problem {
   const message = "A write needs the 'Idempotency-Key' header or the 'idempotency_key' field.";
-  return IDEMPOTENCY_KEY_MISSING(
-    fromFindings(
+  return IDEMPOTENCY_KEY_MISSING({
+    ...fromFindings(
       [finding("idempotency_key", "required", message), ...otherFindings],
       "Add a new UUID as the key, correct any other field in 'errors', and send again. " +
         "Keep that key for every retry.",
     ),
-  );
+    members: { fingerprint },
+  });
 }
 
 const IDEMPOTENCY_KEY_INVALID = problemType({

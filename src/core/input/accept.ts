@@ -33,14 +33,16 @@ export function accept(operation: Operation, sent: Sent): Pick<Call, "input" | "
     findings.push(unknownField(name, `Send a JSON body, not a query. ${knownNamesAdvice(known)}`));
   }
 
+  const isValid = input && findings.length === 0;
+  const fingerprint =
+    isValid && operation.kind === "write" ? fingerprintOf(input, coerced) : undefined;
   const key =
     operation.kind === "write" &&
-    requireKey({ header: sent.idempotencyHeader, field: keyField }, findings);
-  if (!input || findings.length > 0) throw validationFailed(findings);
-  if (!key) return { input };
+    requireKey({ header: sent.idempotencyHeader, field: keyField }, findings, fingerprint);
+  if (!isValid) throw validationFailed(findings);
+  if (!key || !fingerprint) return { input };
 
   const route = fillPath(operation.route, (field) => String(input[field]));
-  const fingerprint = fingerprintOf(input, coerced);
   const isSameRequest = (stored: string): boolean =>
     stored === fingerprint || stored === version1FingerprintOf(input, merged, operation.input);
   return { input, idempotency: { key, route, fingerprint, isSameRequest } };
