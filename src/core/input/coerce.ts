@@ -1,7 +1,7 @@
 // Rewrites input as clients really send it into what they mean. Whatever is ambiguous stays as it
 // is, for validation to refuse.
 import * as z from "zod";
-import { isRecord, kindOf, unwrap } from "./fields.ts";
+import { inputSideOf, isRecord, kindOf } from "./fields.ts";
 import { cleanIdentifier } from "./identifier.ts";
 import { decimalText, parseJson } from "./json.ts";
 
@@ -13,7 +13,7 @@ type IsLeftOut = (schema: z.ZodType, value: unknown) => boolean;
 
 export function coerce(field: z.ZodType, value: unknown, isLeftOut = isStandIn): unknown {
   const memberOf = (schema: z.ZodType, container: object, name: string | number): unknown => {
-    const member = unwrap(schema);
+    const member = inputSideOf(schema);
     const sent =
       (kindOf(member) === "money" && decimalText(container, name)) || Reflect.get(container, name);
     return coerce(member, typeof sent === "string" ? fromText(member, sent) : sent, isLeftOut);
@@ -37,7 +37,7 @@ export function coerce(field: z.ZodType, value: unknown, isLeftOut = isStandIn):
 
 /** Models and forms fill the fields that they do not use with null, "", [] or {}. */
 const isStandIn: IsLeftOut = (schema, value) =>
-  value === null || (schema._zod.optin !== undefined && isEmpty(unwrap(schema), value));
+  value === null || (schema._zod.optin !== undefined && isEmpty(inputSideOf(schema), value));
 
 function isEmpty(field: z.ZodType, value: unknown): boolean {
   // A blank amount may be a ceiling that was lost on the way, so it is never passed over.
@@ -49,7 +49,7 @@ function isEmpty(field: z.ZodType, value: unknown): boolean {
     field instanceof z.ZodObject &&
     Object.entries(value).every(
       ([name, member]) =>
-        Object.hasOwn(field.shape, name) && isEmpty(unwrap(field.shape[name]), member),
+        Object.hasOwn(field.shape, name) && isEmpty(inputSideOf(field.shape[name]), member),
     )
   );
 }

@@ -13,7 +13,7 @@ type Kind = "money" | "identifier" | "country";
 export const fieldKinds = z.registry<{ kind: Kind }>();
 
 export const kindOf = (schema: z.ZodType | undefined): Kind | undefined =>
-  schema && fieldKinds.get(unwrap(schema))?.kind;
+  schema && fieldKinds.get(inputSideOf(schema))?.kind;
 
 const documented = (description: string, example?: unknown): z.GlobalMeta =>
   example === undefined ? { description } : { description, examples: [example] };
@@ -159,18 +159,20 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The schema under any `.optional()`, `.nullable()` or `.default()`. */
+/** The schema under any `.optional()`, `.default()` or other such wrapper. */
 export function unwrap(schema: z.ZodType): z.ZodType {
-  const isWrapper =
-    schema instanceof z.ZodOptional ||
-    schema instanceof z.ZodNullable ||
-    schema instanceof z.ZodDefault;
-  return isWrapper ? unwrap(schema.unwrap() as z.ZodType) : schema;
+  return "innerType" in schema.def ? unwrap(schema.def.innerType as z.ZodType) : schema;
+}
+
+/** The schema that first sees what was sent: under any wrapper, and before any `.transform()`. */
+export function inputSideOf(schema: z.ZodType): z.ZodType {
+  const inner = unwrap(schema);
+  return inner instanceof z.ZodPipe ? inputSideOf(inner.in as z.ZodType) : inner;
 }
 
 export function fieldAt(schema: z.ZodType, path: PropertyKey[]): z.ZodType | undefined {
   return path.reduce<z.ZodType | undefined>((parent, step) => {
-    const container = parent && unwrap(parent);
+    const container = parent && inputSideOf(parent);
     if (container instanceof z.ZodArray) return container.element as z.ZodType;
     const isKnown = container instanceof z.ZodObject && Object.hasOwn(container.shape, step);
     return isKnown ? container.shape[String(step)] : undefined;
