@@ -97,7 +97,40 @@ describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
       { key: (await newKey()).key, version },
     );
     expect(answer.body.error.code).toBe(-32602);
+    expect(answer.body.error.message).toMatch(/^Unknown tool/);
     expect(answer.text).not.toContain("obey");
+  });
+
+  it.each(["*/*", "application/json", "text/event-stream", null])(
+    "answers a client that accepts %s",
+    async (Accept) => {
+      const options = { key: (await newKey()).key, version, headers: { Accept } };
+      expect((await rpc("tools/list", {}, options)).body.result.tools).not.toHaveLength(0);
+      expect((await callTool("getMe", {}, options)).isError).toBeUndefined();
+    },
+  );
+
+  it.each([null, ""])("takes %j for no cursor", async (cursor) => {
+    const options = { key: (await newAdmin()).key, version };
+    expect((await rpc("tools/list", { cursor }, options)).body.result.tools).not.toHaveLength(0);
+    expect((await callTool("listAccounts", { cursor, limit: 1 }, options)).data).toHaveLength(1);
+  });
+
+  it.each([
+    ["resources/list", {}],
+    ["resources/templates/list", {}],
+    ["prompts/list", {}],
+    ["prompts/get", { name: "a" }],
+    ["completion/complete", {}],
+    ["logging/setLevel", { level: "info" }],
+    ["subscriptions/listen", {}],
+    ["subscriptions/listen", { notifications: { toolsListChanged: true } }],
+    ["tasks/list", {}],
+    ["constructor", {}],
+    ["no/such", {}],
+  ])("answers %s %j with -32601", async (method, params) => {
+    const { body } = await rpc(method, params, { key: (await newKey()).key, version });
+    expect(body).toMatchObject({ id: 1, error: { code: -32601 } });
   });
 });
 

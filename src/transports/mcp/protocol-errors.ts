@@ -31,6 +31,11 @@ export async function inOwnWords(response: Response): Promise<Response> {
   return Response.json(message, response);
 }
 
+/** As the SDK answers any other method that a server lacks. */
+export function methodNotFound(id: string | number): Response {
+  return Response.json({ jsonrpc: "2.0", id, error: { code: -32601 } }, { status: 404 });
+}
+
 /** MCP requires a 403 here, against DNS rebinding. */
 export function foreignOrigin(): Response {
   const error = { code: -32000, message: "This Origin is not among the setting CORS_ORIGINS." };

@@ -1,5 +1,6 @@
 import {
   createMcpHandler,
+  isJSONRPCRequest,
   isLegacyRequest,
   type Server,
   WebStandardStreamableHTTPServerTransport,
@@ -11,7 +12,7 @@ import { credentialsOf, type HttpContext, refuse } from "../http/context.ts";
 import { allowsOrigin } from "../http/cors.ts";
 import type { HttpRoute } from "../http/server.ts";
 import { readMessage } from "./message.ts";
-import { foreignOrigin, inOwnWords } from "./protocol-errors.ts";
+import { foreignOrigin, inOwnWords, methodNotFound } from "./protocol-errors.ts";
 import { mcpServer } from "./server.ts";
 
 const NO_MESSAGE: Record<string, unknown> = {};
@@ -62,6 +63,10 @@ function asSdkExpects({ url, method, headers: sent }: Request): Request {
 
 async function exchange(request: Request, parsedBody: unknown, server: Server): Promise<Response> {
   if (!(await isLegacyRequest(request, parsedBody))) {
+    // The handler would serve this one itself, though nothing here ever notifies.
+    if (isJSONRPCRequest(parsedBody) && parsedBody.method === "subscriptions/listen") {
+      return methodNotFound(parsedBody.id);
+    }
     const handler = createMcpHandler(() => server, { legacy: "reject", maxSubscriptions: 0 });
     return handler.fetch(request, { parsedBody });
   }
