@@ -145,6 +145,32 @@ describe("unknown keys", () => {
     expect((await me({ key: newSecret() }, "2001:db8:1:2::ff")).body.retry_after_seconds).toBe(33);
   });
 
+  it.each([
+    ["2001:db8::", "2001:0DB8:0:0:ffff::1", "2001:db8:0:1::1"],
+    ["::ffff:192.0.2.", "192.0.2.1", "::ffff:192.0.2.2"],
+  ])("from %s… count against %s, and not against %s", async (prefix, same, other) => {
+    stopClock();
+    await times(20, (i) => me({ key: newSecret() }, prefix + (prefix.endsWith(":") ? i + 1 : 1)));
+    expect((await me({ key: newSecret() }, same)).status).toBe(429);
+    expect((await me({ key: newSecret() }, other)).status).toBe(401);
+  });
+
+  it("keep no new key out when one of them is retried in a loop", async () => {
+    stopClock();
+    const [looping, address] = [{ key: newSecret() }, crypto.randomUUID()];
+    const answers = [];
+    for (let i = 0; i < 40; i++) answers.push(await me(looping, address));
+    expect(answers.at(-1).status).toBe(429);
+    expect((await me(await newKey(), address)).status).toBe(200);
+  });
+
+  it("keep no new key out when one of them is sent many times at once", async () => {
+    stopClock();
+    const [looping, address] = [{ key: newSecret() }, crypto.randomUUID()];
+    await times(40, () => me(looping, address));
+    expect((await me(await newKey(), address)).status).toBe(200);
+  });
+
   it("cost no I/O when they are junk, which keeps no new key out", async () => {
     stopClock();
     const [caller, address] = [await newKey(), crypto.randomUUID()];

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { runCron } from "../support/cron.js";
 import { deployment, send } from "../support/http.js";
+import { newKey } from "../support/keys.js";
+import { rpc } from "../support/mcp.js";
 
 const WEBHOOK_SECRET = `whsec_${btoa("x".repeat(32))}`;
 
@@ -37,4 +39,21 @@ it("reports a bad setting in the chosen error format", async () => {
     field: "RATE_LIMIT",
     retry: false,
   });
+});
+
+it.each([
+  ["vscode-file://vscode-app", "vscode-file://vscode-app"],
+  ["https://a.example, chrome-extension://abcdef/", "chrome-extension://abcdef"],
+  ["capacitor://localhost", "capacitor://localhost"],
+  ["HTTPS://Shop.example:443/", "https://shop.example"],
+])("lets CORS_ORIGINS=%s admit %s, and no other", async (CORS_ORIGINS, origin) => {
+  const [{ key }, via] = [await newKey(), deployment({ CORS_ORIGINS })];
+  const allowed = async (Origin) =>
+    [
+      await send("GET /me", { key, via, headers: { Origin } }),
+      await rpc("tools/list", {}, { key, via, headers: { Origin } }),
+    ].map(({ headers }) => headers.get("Access-Control-Allow-Origin"));
+  expect(await allowed(origin)).toEqual([origin, origin]);
+  expect(await allowed("null")).toEqual([null, null]);
+  expect(await allowed("vscode-file://other")).toEqual([null, null]);
 });

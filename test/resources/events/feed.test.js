@@ -6,6 +6,7 @@ import { interceptStorage } from "../../support/faults.js";
 import { faultsOf, must, send } from "../../support/http.js";
 import { asAdmin, newKey } from "../../support/keys.js";
 import { newProduct, order } from "../../support/shop.js";
+import { TRANSPORTS } from "../../support/transports.js";
 
 const DAY = 86_400;
 const orderIdsIn = async (buyer) => (await must("GET /events", buyer)).map(({ order }) => order.id);
@@ -66,6 +67,37 @@ describe("the cron", () => {
     const id = await place();
     await runCron();
     expect(await must(`GET /events?after=${held.id}`, buyer)).toMatchObject([{ order: { id } }]);
+  });
+
+  it.each(TRANSPORTS)("refuses over %s to poll all accounts across a gap", async (_, call) => {
+    const [quiet, warehouse] = [
+      await newKey(),
+      await newKey({ scopes: ["orders:read", "orders:fulfill"] }),
+    ];
+    await order(quiet, await newProduct());
+    const [held] = await must("GET /events", quiet);
+    const { clock, buyer, place } = await threeOrders();
+    const poll = ({ key }, { id }) => call("listEvents", { after: id }, { key });
+    expect((await poll(warehouse, held)).data).toHaveLength(3);
+
+    clock.advance(31 * DAY);
+    await runCron();
+    expect(faultsOf(await poll(warehouse, held))).toEqual({ after: "not_found" });
+    expect((await poll(quiet, held)).data).toEqual([]);
+
+    const [newest] = await must("GET /events", buyer);
+    const id = await place();
+    expect((await poll(warehouse, newest)).data).toMatchObject([{ order: { id } }]);
+  });
+
+  it("refuses a cursor across a gap too", async () => {
+    const warehouse = await newKey({ scopes: ["orders:read", "orders:fulfill"] });
+    await order(await newKey(), await newProduct());
+    const { clock } = await threeOrders();
+    const { next_cursor } = (await send("GET /events?limit=1", warehouse)).body.meta;
+    clock.advance(31 * DAY);
+    await runCron();
+    expect((await send(`GET /events?cursor=${next_cursor}`, warehouse)).status).toBe(422);
   });
 
   it("never prunes an event that the webhook has yet to deliver", async () => {

@@ -1,13 +1,14 @@
 import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
-import { afterEach, beforeEach, expect, it } from "vitest";
+import { afterEach, beforeEach, expect, it, vi } from "vitest";
 import { runCron } from "../../support/cron.js";
 import { loseCalls } from "../../support/faults.js";
 import { deployment, must, times } from "../../support/http.js";
 import { inNode } from "../../support/in-node.js";
 import { adminKey, asAdmin, newKey, tryAsAdmin } from "../../support/keys.js";
 import { logLines } from "../../support/logs.js";
+import { backUp } from "../../support/restore.js";
 import { newProduct, order } from "../../support/shop.js";
 
 const WEBHOOK_SECRET = `whsec_${btoa("a secret of at least 24 bytes")}`;
@@ -145,4 +146,46 @@ it("skips only the event that holds up the rest, and goes on at once", async () 
     "ok",
   ]);
   expect((await skip(stuck.id)).body.detail).toContain("already delivered or skipped");
+});
+
+it("delivers every later event when a restore overtakes a delivery", async () => {
+  const { buyer, place } = await shopWithReceiver();
+  const restore = await backUp();
+  const realFetch = fetch;
+  let restored;
+  vi.spyOn(globalThis, "fetch").mockImplementation(async (url, init) => {
+    if (String(url).endsWith("/hook") && !restored) {
+      await restore();
+      restored = true;
+    }
+    return realFetch(url, init);
+  });
+  await place();
+  await soon(() => inNode("received")).toHaveLength(1);
+
+  await times(3, place);
+  const delivered = async () => (await inNode("received")).map(({ body }) => JSON.parse(body));
+  const events = await must("GET /events", buyer);
+  expect(events).toHaveLength(3);
+  await soon(async () => (await delivered()).slice(1)).toEqual(events);
+});
+
+it.each([
+  ["", undefined],
+  ["shop:secret@", "shop:secret"],
+  ["shop:p%40ss%3A%C3%A4@", "shop:p@ss:ä"],
+  ["shop:100%@", "shop:100%"],
+  ["token@", "token:"],
+])("names itself, and sends a URL's %j as Basic credentials", async (userInfo, credentials) => {
+  const { buyer, place, settings } = await shopWithReceiver();
+  await inSender((sender) => {
+    const WEBHOOK_URL = settings.WEBHOOK_URL.replace("//", `//${userInfo}`);
+    sender.env = { ...sender.env, WEBHOOK_URL };
+  });
+  await place();
+  const [{ headers }] = await expectAllDelivered(buyer);
+  expect(headers["user-agent"]).toMatch(/webhook/);
+  expect(headers.authorization).toBe(
+    credentials && `Basic ${new TextEncoder().encode(credentials).toBase64()}`,
+  );
 });
