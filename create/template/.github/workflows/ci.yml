@@ -20,6 +20,5 @@ jobs:
           cache: npm
       - run: npm ci
       - run: npm run check
-      - name: Migrations match the tables (if not, run npm run db:generate and commit)
-        run: npm run db:generate | grep "No schema changes"
+      - run: npm run db:generate -- --check
       - run: npm test
