@@ -11,7 +11,7 @@ const ROWS_PER_ROUND = 1000;
 /** A request may run it several times, and the free plan allows an invocation 50 queries. */
 const ROUNDS = 5;
 
-interface Backfill {
+export interface Backfill {
   /** Put it in the `guards` of whatever relies on the new columns: it fills them in first. */
   guard(): Guard<never>;
   /** Put it among the jobs, so that requests seldom have to. */
