@@ -14,6 +14,7 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     ["UK", "GB"],
     [" uk ", "GB"],
     ["de\u200b", "DE"],
+    ["ＤＥ", "DE"],
     ["XK", "XK"],
   ])("the country %j is %s", async (country, code) => {
     expect((await orderFor({ country })).data.customer.country).toBe(code);

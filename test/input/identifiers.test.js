@@ -68,6 +68,13 @@ describe.each(TRANSPORTS)("identifiers over %s", (_, call) => {
     expect((await call("getOrder", { id: `${data.id}\u200b` }, { key })).data).toEqual(data);
   });
 
+  it("takes an id and an enum value typed in full-width letters", async () => {
+    const [{ key }, mug] = [await newKey(), await newProduct()];
+    const product_id = mug.id.replaceAll("-", "－");
+    const { data } = await call("createOrder", { product_id, quantity: 1 }, { key });
+    expect((await call("listOrders", { status: "ｐｅｎｄｉｎｇ" }, { key })).data).toEqual([data]);
+  });
+
   it("leaves free text as it was typed", async () => {
     const name = " Ka\u0308se ½ 👩\u200d🍳 می\u200cخواهم ";
     const input = { sku: unique(), name, description: name, price: 1, stock: 1 };

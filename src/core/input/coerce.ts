@@ -2,7 +2,7 @@
 // is, for validation to refuse.
 import * as z from "zod";
 import { inputSideOf, isRecord, kindOf } from "./fields.ts";
-import { cleanIdentifier } from "./identifier.ts";
+import { cleanIdentifier, foldIdentifier } from "./identifier.ts";
 import { decimalText, parseJson } from "./json.ts";
 
 /** Longer lists are cut before validation: their length refuses them, at no cost per entry. */
@@ -79,6 +79,6 @@ export function fromText(field: z.ZodType, text: string): unknown {
 }
 
 function spelledAs(text: string, options: unknown[]): unknown {
-  const folded = cleanIdentifier(text).toLowerCase();
+  const folded = foldIdentifier(text).toLowerCase();
   return options.find((option) => String(option).toLowerCase() === folded) ?? text;
 }

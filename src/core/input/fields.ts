@@ -2,7 +2,7 @@
 // the spec, and as the rule in the error that a bad value gets.
 import { iso31661Alpha2ToAlpha3 } from "iso-3166/1-a2-to-1-a3.js";
 import * as z from "zod";
-import { cleanIdentifier } from "./identifier.ts";
+import { cleanIdentifier, foldIdentifier } from "./identifier.ts";
 import { parseTime } from "./time.ts";
 
 export const fields = z.strictObject;
@@ -41,6 +41,9 @@ export function amount(about: string, options: NumberOptions): z.ZodNumber {
 }
 
 const identifier = (): z.ZodString => z.string().overwrite(cleanIdentifier);
+
+/** For what is always ASCII, so that ＵＳ from an East Asian keyboard is US. */
+const asciiCode = (): z.ZodString => z.string().overwrite(foldIdentifier);
 
 // Half a surrogate pair or a control character would not come back from storage unchanged.
 const UNSTORABLE = /\p{Surrogate}|(?![\t\n\r])\p{Control}/u;
@@ -84,7 +87,7 @@ export function email(about: string): z.ZodString {
 const isCountry = (code: string): boolean => code in iso31661Alpha2ToAlpha3 || code === "XK";
 
 export function country(): z.ZodString {
-  return identifier()
+  return asciiCode()
     .toUpperCase()
     .overwrite((code) => (code === "UK" ? "GB" : code))
     .regex(/^[A-Z]{2}$/)
@@ -117,14 +120,14 @@ export function list<Item extends z.ZodType>(
 
 /** An id made by `newId(prefix)`. It has no example, which an agent might send for real. */
 export function id(prefix: string, about: string): z.ZodString {
-  return identifier()
+  return asciiCode()
     .toLowerCase()
     .regex(new RegExp(`^${prefix}_[a-z0-9_-]{1,40}$`))
     .describe(`${about}. Starts with ${prefix}_.`);
 }
 
 export function uuid(about: string): z.ZodString {
-  return identifier().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
+  return asciiCode().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
 }
 
 /** Comes out in UTC with milliseconds, the one form in which times are stored and compared. */
