@@ -176,6 +176,22 @@ test("rebuilding parents keeps every child, counter and hand-written object", as
   });
 });
 
+test("rebuilding api_keys does not read every order for each key", async () => {
+  const shop = newProject();
+  await shop.onD1(async ({ exec }) => {
+    const upTo = (last) =>
+      `with recursive n(i) as (select 2 union all select i + 1 from n limit ${last})`;
+    await exec(`${upTo(500)} insert into api_keys (id, account_id, secret_hash, name, scopes, created_at)
+        select 'k' || i, 'a1', i, '', '', '' from n;
+      ${upTo(2000)} insert into orders (id, account_id, api_key_id, status, items, quantity, total, currency, created_at, updated_at)
+        select 'o' || i, 'a1', 'k1', '', '', 1, 1, '', '', '' from n`);
+    shop.edit(ACCESS, 'text("revoked_at")', 'text("revoked_at").default("")');
+    const results = await exec(shop.generate().sql);
+    const rowsRead = results.reduce((sum, { meta }) => sum + meta.rows_read, 0);
+    assert.ok(rowsRead < 50_000, `${rowsRead} rows were read`);
+  });
+});
+
 test("added columns keep their foreign key's action, and may have any default", async () => {
   const shop = newProject();
   await shop.onD1(async ({ exec, rows, migrate }) => {
@@ -272,6 +288,10 @@ const REFUSALS = {
   "a foreign key to a column that is not unique": {
     add: "twin: text().references(() => products.name)",
     reason: /foreign key mismatch/,
+  },
+  "more columns than D1 takes": {
+    add: Array.from({ length: 100 }, (_, n) => `c${n}: text()`).join(),
+    reason: /too many columns/,
   },
   "a tables.ts that does not load": { add: "code: nothing()", reason: /nothing is not defined/ },
   "removing a column that a trigger uses": {

@@ -1,6 +1,6 @@
 // The statements that turn one schema into another.
 import type { DatabaseSync } from "node:sqlite";
-import { rebuildStatements, withDependents } from "./rebuild.ts";
+import { helperIndexes, rebuildStatements, withDependents } from "./rebuild.ts";
 import { type Column, differences, isSame, readTable, type Schema, type Table } from "./schema.ts";
 import { joinStatements, quote, quoteAll } from "./sql.ts";
 import type { Wanted } from "./wanted.ts";
@@ -28,6 +28,7 @@ export function planChanges(
   }
   const dropped = withDependents(mustGo, current);
   const { takeDown, refill } = rebuildStatements(dropped, current, wanted);
+  const helpers = helperIndexes(db, dropped, current, wanted);
 
   // A table takes its indexes and triggers with it, and a view its triggers.
   const gone = new Set([...dropped, ...stale.map(({ name }) => name)]);
@@ -39,6 +40,7 @@ export function planChanges(
   const statements = [
     ...dropStale,
     ...[...alterations].flatMap(([name, statements]) => (gone.has(name) ? [] : statements)),
+    ...helpers.map((index) => index.create),
     ...takeDown,
     ...[...wanted.tables.values()]
       .filter(({ name }) => !current.tables.has(name) || gone.has(name))
@@ -46,6 +48,7 @@ export function planChanges(
     // Foreign keys need their parent's unique index, and triggers must not see the rows come back.
     ...create("index"),
     ...refill,
+    ...helpers.map((index) => index.drop),
     ...create("view"),
     ...create("trigger"),
   ];

@@ -1,5 +1,6 @@
 // Rebuilds tables while foreign keys are enforced: copy the rows aside, drop the table, create it
 // under the same name, and copy them back. Nothing is renamed, so whatever names it stays right.
+import type { DatabaseSync } from "node:sqlite";
 import { Refusal } from "./refusal.ts";
 import type { Column, Schema, Table } from "./schema.ts";
 import { literal, quote, quoteAll } from "./sql.ts";
@@ -24,6 +25,37 @@ export function withDependents(names: string[], { tables }: Schema): string[] {
     return [...children.flatMap((child) => visit(child.name)), name];
   }
   return names.flatMap(visit);
+}
+
+/**
+ * SQLite looks for the children of each row that goes or comes back. With no index it reads the
+ * whole child table every time, so such a foreign key gets one while the rebuild lasts.
+ */
+export function helperIndexes(
+  db: DatabaseSync,
+  dropped: string[],
+  current: Schema,
+  wanted: Schema,
+): { create: string; drop: string }[] {
+  const scans = (table: string, columns: string[]) => {
+    const match = columns.map((column) => `${quote(column)} = ?`).join(" AND ");
+    const step = db
+      .prepare(`EXPLAIN QUERY PLAN SELECT 1 FROM ${quote(table)} WHERE ${match}`)
+      .get();
+    return String(step?.detail).startsWith("SCAN");
+  };
+  return [...current.tables.values()]
+    .filter(({ name }) => !dropped.includes(name))
+    .flatMap(({ name, foreignKeys }) =>
+      foreignKeys
+        .filter(({ parent, from }) => dropped.includes(parent) && scans(name, from))
+        .filter(({ from }) => from.every((column) => wanted.tables.get(name)?.columns.has(column)))
+        .map(({ from }, position) => {
+          const index = quote(`__rebuild_${name}_${position}`);
+          const create = `CREATE INDEX ${index} ON ${quote(name)} (${quoteAll(from)})`;
+          return { create, drop: `DROP INDEX ${index}` };
+        }),
+    );
 }
 
 /** The columns whose values a migration must keep, each with the SQL for its value afterwards. */

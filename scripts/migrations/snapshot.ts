@@ -4,6 +4,8 @@ import { orRefuse } from "./refusal.ts";
 import { readSchema, type Schema } from "./schema.ts";
 import { quote, quoteAll } from "./sql.ts";
 
+const D1_MAX_COLUMNS = 100;
+
 /** What is used of a file in migrations/meta. drizzle-kit's own types need an older zod. */
 export interface Snapshot {
   tables: Record<string, Table>;
@@ -83,7 +85,7 @@ function createIndexes(table: Table): string[] {
 
 /** What SQLite makes of a snapshot's tables, after any renames. */
 export function schemaOfSnapshot({ tables, views }: Snapshot, renames: string[] = []): Schema {
-  using db = new DatabaseSync(":memory:");
+  using db = new DatabaseSync(":memory:", { limits: { column: D1_MAX_COLUMNS } });
   const statements = [
     ...Object.values(tables).flatMap((table) => [createTable(table), ...createIndexes(table)]),
     ...Object.values(views ?? {})
