@@ -13,19 +13,23 @@ const BEHAVIOURS = {
   silent: () => {},
 };
 
-const received = [];
-let script = [];
+/** One for each of Vitest's workers, whose test files run side by side. */
+const receivers = new Map();
 
-const receiver = createServer(async (request, response) => {
-  const behaviour = script.shift() ?? "ok";
-  received.push({
-    behaviour,
-    path: request.url,
-    headers: request.headers,
-    body: await text(request),
+function newReceiver(script) {
+  const received = [];
+  const server = createServer(async (request, response) => {
+    const behaviour = script.shift() ?? "ok";
+    received.push({
+      behaviour,
+      path: request.url,
+      headers: request.headers,
+      body: await text(request),
+    });
+    BEHAVIOURS[behaviour](response);
   });
-  BEHAVIOURS[behaviour](response);
-});
+  return { server, received };
+}
 
 const listen = (server, port = 0) => once(server.listen(port, "127.0.0.1"), "listening");
 
@@ -36,15 +40,15 @@ function close(server) {
 
 const COMMANDS = {
   /** The receiver answers its next requests as `behaviours` says, and then with 204. */
-  async startReceiver({ behaviours = [], port }) {
-    close(receiver);
-    script = behaviours;
-    received.length = 0;
-    await listen(receiver, port);
-    return receiver.address().port;
+  async startReceiver({ behaviours = [], port }, worker) {
+    if (receivers.has(worker)) close(receivers.get(worker).server);
+    const receiver = newReceiver(behaviours);
+    receivers.set(worker, receiver);
+    await listen(receiver.server, port);
+    return receiver.server.address().port;
   },
-  stopReceiver: () => close(receiver),
-  received: () => received,
+  stopReceiver: (_, worker) => close(receivers.get(worker).server),
+  received: (_, worker) => receivers.get(worker).received,
 
   async lintOpenApi(document) {
     // Not import(), which would put the whole linter through Vite.
@@ -64,10 +68,13 @@ const COMMANDS = {
 
 export default async function setup(project) {
   const control = createServer(async (request, response) => {
-    const result = await COMMANDS[request.url.slice(1)](await json(request));
+    const result = await COMMANDS[request.url.slice(1)](
+      await json(request),
+      request.headers.worker,
+    );
     response.end(JSON.stringify(result ?? null));
   });
   await listen(control);
   project.provide("nodeSideUrl", `http://127.0.0.1:${control.address().port}`);
-  return () => [control, receiver].forEach(close);
+  return () => [control, ...receivers.values().map(({ server }) => server)].forEach(close);
 }
