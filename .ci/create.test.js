@@ -102,7 +102,7 @@ describe("create-edge-orders", () => {
     ["a name with an underscore", ["my_api"], /Cloudflare would refuse the name "my_api"/],
     ["a name that ends in a dash", ["api-"], /Cloudflare would refuse/],
     ["a name with no room for -staging", ["a".repeat(56)], /up to 55 letters/],
-    ["a folder that is not empty", ["used"], /"used" is not empty/],
+    ["a folder that is not empty", ["used"], /"used" is not empty: it holds "notes"/],
     ["a file", ["used/notes"], /cannot be used as a folder/],
     ["an unknown option", ["api", "--force"], /Unknown option '--force'.*Usage/s],
     ["two folders", ["my", "api"], /Name one folder/],
@@ -125,6 +125,22 @@ describe("create-edge-orders", () => {
     const { output } = await mustRun([...CREATE, "--yes", "--no-install"], { cwd });
     assert.match(output, /cd my-api\n +npm run dev/);
     assert.ok(existsSync(join(cwd, "my-api/.git")));
+  });
+
+  it("takes a folder that holds only what a system or an editor left, and keeps that", async () => {
+    const cwd = join(temporaryFolder(), "api");
+    const litter = [".DS_Store", "Thumbs.db", "desktop.ini"];
+    const left = [...litter, "._api", ".idea/workspace.xml", ".vscode/settings.json", "api.iml"];
+    for (const path of left) {
+      mkdirSync(dirname(join(cwd, path)), { recursive: true });
+      writeFileSync(join(cwd, path), "mine");
+    }
+    await mustRun(["git", "init"], { cwd });
+    await mustRun([...CREATE, ".", "--no-install"], { cwd });
+    assert.match(readFileSync(join(cwd, "wrangler.toml"), "utf8"), /^name = "api"/);
+    for (const path of left) assert.equal(readFileSync(join(cwd, path), "utf8"), "mine");
+    const ignored = await mustRun(["git", "check-ignore", ...litter], { cwd });
+    assert.deepEqual(ignored.stdout.trim().split("\n"), litter);
   });
 
   /** util-linux's `script` gives the scaffolder a terminal. */

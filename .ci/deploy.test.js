@@ -84,6 +84,13 @@ describe("from an empty account to production", async () => {
       /Deployed to https:\/\/edge-orders\.mock\.workers\.dev\n.*npm run admin-key -- --remote\n$/,
     );
     assert.equal(config(), before);
+    assert.equal(databases.get("edge-orders").location, undefined);
+    assert.match(stdout, /the new database will be near this machine/);
+  });
+
+  it("lets the Worker reach a receiver that is a Worker on the same domain", () => {
+    const { compatibility_flags: flags } = workers.get("edge-orders").metadata;
+    assert.deepEqual(flags, ["global_fetch_strictly_public"]);
   });
 
   it("ships the cron and the files of /docs, but no sandbox, key or demo data", () => {
@@ -139,6 +146,36 @@ describe("from an empty account to production", async () => {
     await npm(stdout.match(/npm (run admin-key .*)/)[1], NOT_CI);
     assert.equal(rows(name, "select id from api_keys").length, 1);
     assert.equal(rows("edge-orders", "select id from api_keys").length, 1);
+  });
+});
+
+describe("a new database's place", async () => {
+  const { cwd, npm, npmFails, changes, databases } = await newAccount();
+
+  it("refuses an unknown location, and lists the known ones", async () => {
+    assert.match(await npmFails("run deploy -- --location paris"), /weur.*Nothing was deployed/s);
+    assert.deepEqual(changes, []);
+  });
+
+  it("follows --location, in capitals too", async () => {
+    await npm("run deploy -- --location WEUR");
+    assert.equal(databases.get("edge-orders").location, "weur");
+  });
+
+  it("deploys again, and says that --location moves nothing", async () => {
+    const { stdout } = await npm("run deploy -- --location apac");
+    assert.match(stdout, /exists already, and --location does not move it/);
+    assert.deepEqual(changes, ["deploy edge-orders"]);
+  });
+
+  it("follows a jurisdiction, and refuses a location that D1 would ignore beside it", async () => {
+    const path = join(cwd, "wrangler.toml");
+    const line = 'database_name = "edge-orders-staging"';
+    writeFileSync(path, readFileSync(path, "utf8").replace(line, `${line}\njurisdiction = "eu"`));
+    assert.match(await npmFails("run deploy -- --env staging --location oc"), /Leave one of them/);
+    assert.deepEqual(changes, []);
+    await npm("run deploy -- --env staging");
+    assert.equal(databases.get("edge-orders-staging").jurisdiction, "eu");
   });
 });
 

@@ -1,4 +1,4 @@
-// A newcomer's first minutes, on whichever Node the machine has.
+// A newcomer's first minutes.
 import assert from "node:assert/strict";
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -21,6 +21,16 @@ async function scaffoldAndOrder(t, options) {
   return project;
 }
 
+it("installs itself on a fresh clone, takes an order, and changes no tracked file", async () => {
+  const project = temporaryFolder();
+  await mustRun(["git", "clone", ROOT, project]);
+  const server = await startDevServer({ project });
+  const { data } = await runPrintedCurl(server);
+  await server.stop();
+  assert.equal(data.status, "pending");
+  assert.equal((await mustRun(["git", "status", "--porcelain"], { cwd: project })).stdout, "");
+});
+
 describe("a new project", () => {
   let cwd;
   const npm = (...args) => mustRun(["npm", ...args], { cwd });
@@ -37,7 +47,7 @@ describe("a new project", () => {
   it("keeps its installs and local state out of git", async () => {
     const { stdout } = await mustRun(["git", "status", "--porcelain", "-uall"], { cwd });
     assert.match(stdout, /wrangler\.toml/);
-    assert.doesNotMatch(stdout, /node_modules|\.node\/|\.wrangler|public\/assets/);
+    assert.doesNotMatch(stdout, /node_modules|\.wrangler|public\/assets/);
   });
 
   it("sets up in silence when there is nothing to do", async () => {

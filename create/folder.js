@@ -1,8 +1,13 @@
 import { readdirSync } from "node:fs";
 import { basename, resolve } from "node:path";
+import { isNotJunk } from "junk";
 
 /** A Worker's name is a DNS label, of 63 characters at most, and "-staging" must fit too. */
 const MAX_NAME_LENGTH = 55;
+
+/** What version control, an editor or a file manager puts in a folder before its owner does. */
+const TOOL_FILES =
+  /^\.(git|hg|jj|svn|idea|vs|vscode|zed|claude|cursor|directory|localized)$|\.(iml|code-workspace)$/;
 
 /**
  * The name of the package, the Worker and the database.
@@ -23,9 +28,10 @@ export function objectionTo(folder) {
     );
   }
   try {
-    // A clone of an empty repository is as good as empty.
-    const isEmpty = readdirSync(folder).every((entry) => entry === ".git");
-    return isEmpty ? undefined : `"${folder}" is not empty. Choose a new or an empty folder.`;
+    const taken = readdirSync(folder).find((entry) => isNotJunk(entry) && !TOOL_FILES.test(entry));
+    return (
+      taken && `"${folder}" is not empty: it holds "${taken}". Choose a new or an empty folder.`
+    );
   } catch (error) {
     const { code } = /** @type {NodeJS.ErrnoException} */ (error);
     return code === "ENOENT" ? undefined : `"${folder}" cannot be used as a folder (${code}).`;

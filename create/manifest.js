@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-
-/** This package's package.json, which is the template's too. */
-export const template = JSON.parse(readFileSync(`${import.meta.dirname}/../package.json`, "utf8"));
+// This package's package.json is the template's too.
+import template from "../package.json" with { type: "json" };
 
 /** What only the scaffolder, the benchmark and the end-to-end tests use. */
 const TOOLING_SCRIPTS = ["bench", "prebench", "test:e2e", "pretest:e2e", "create:lock"];
@@ -43,6 +41,7 @@ export const manifestOf = (name) => ({
   version: template.version,
   private: true,
   type: template.type,
+  engines: template.engines,
   scripts: {
     ...pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),
     check: template.scripts.check.replace(/ && tsc -p (bench|create)/g, ""),

@@ -1,8 +1,9 @@
 // Writes a new project: this package's files, less its own tooling, under the project's name.
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import template from "../package.json" with { type: "json" };
 import { withoutTooling } from "./docs.js";
-import { manifestOf, template, toJson } from "./manifest.js";
+import { manifestOf, toJson } from "./manifest.js";
 
 const PACKAGE = join(import.meta.dirname, "..");
 /** A new project has no benchmark, and no data from an earlier release. */
@@ -34,10 +35,10 @@ export function writeProject(folder, name) {
   copy("create/template", ".");
   writeFileSync(join(folder, "package.json"), toJson(manifestOf(name)));
 
-  for (const path of ["wrangler.toml", "package-lock.json", "README.md"]) edit(path, rename);
-  edit("src/app.ts", (text) => rename(text).replace('"Edge Orders"', `"${titleOf(name)}"`));
-  const pages = readdirSync(join(folder, "docs")).filter((page) => page.endsWith(".md"));
-  for (const path of ["AGENTS.md", ...pages.map((page) => `docs/${page}`)]) {
+  const named = ["wrangler.toml", "package-lock.json", "README.md", "src/**/*.ts"];
+  for (const path of globSync(named, { cwd: folder })) edit(path, rename);
+  edit("src/app.ts", (text) => text.replace('"Edge Orders"', `"${titleOf(name)}"`));
+  for (const path of globSync(["AGENTS.md", "docs/*.md"], { cwd: folder })) {
     edit(path, (text) => rename(withoutTooling(text)));
   }
 }

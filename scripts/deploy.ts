@@ -4,9 +4,10 @@ import { dirname } from "node:path";
 import { fail, readOptions } from "./cli.ts";
 import { envOption, LOGIN_ADVICE, readConfig, wrangler } from "./wrangler.ts";
 
-const { env = process.env.CLOUDFLARE_ENV } = readOptions("npm run deploy -- [--env staging]", {
-  env: { type: "string", short: "e" },
-});
+const { env = process.env.CLOUDFLARE_ENV, location } = readOptions(
+  "npm run deploy -- [--env staging] [--location weur]",
+  { env: { type: "string", short: "e" }, location: { type: "string" } },
+);
 const { database_name: name, database_id: id, jurisdiction } = readConfig(env).database;
 const target = envOption(env);
 
@@ -16,14 +17,26 @@ function databaseExists(): boolean {
   return JSON.parse(list).some((database: { name: string }) => database.name === name);
 }
 
+function placeOptions(): string[] {
+  if (location && jurisdiction) {
+    fail("D1 ignores --location when wrangler.toml sets a jurisdiction. Leave one of them out.");
+  }
+  if (jurisdiction) return [`--jurisdiction=${jurisdiction}`];
+  // Cloudflare's own output writes locations in capitals, which wrangler refuses.
+  if (location) return [`--location=${location.toLowerCase()}`];
+  console.log("No --location was given, so the new database will be near this machine.");
+  return [];
+}
+
 // The deploy button makes the database itself, and writes its id into wrangler.toml.
 if (!id && !databaseExists()) {
   if (!name) fail("The DB binding in wrangler.toml needs a database_name.");
-  const place = jurisdiction ? ["--jurisdiction", jurisdiction] : [];
   wrangler(
-    ["d1", "create", name, ...place, "--update-config=false", target],
+    ["d1", "create", name, ...placeOptions(), "--update-config=false", target],
     "Could not create the database. Nothing was deployed.",
   );
+} else if (location) {
+  console.log("The database exists already, and --location does not move it.");
 }
 
 // With a terminal, wrangler would ask first, and report success after a "no".

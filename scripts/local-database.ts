@@ -1,5 +1,5 @@
 // The database of `wrangler dev`, opened in this process: each wrangler command would cost seconds.
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempDisposableSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { getPlatformProxy, unstable_splitSqlQuery } from "wrangler";
@@ -9,8 +9,8 @@ export async function withLocalDatabase(
   use: (d1: D1Database) => Promise<void>,
 ): Promise<void> {
   // Given the whole of wrangler.toml, the proxy warns about every Durable Object.
-  const folder = mkdtempSync(join(tmpdir(), "d1-"));
-  const configPath = join(folder, "wrangler.json");
+  using folder = mkdtempDisposableSync(join(tmpdir(), "d1-"));
+  const configPath = join(folder.path, "wrangler.json");
   writeFileSync(configPath, JSON.stringify({ d1_databases: [database] }));
   const { env, dispose } = await getPlatformProxy<{ DB: D1Database }>({
     configPath,
@@ -22,7 +22,6 @@ export async function withLocalDatabase(
     await use(env.DB);
   } finally {
     await dispose();
-    rmSync(folder, { recursive: true });
   }
 }
 

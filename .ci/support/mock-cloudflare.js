@@ -29,15 +29,17 @@ function query(sqlite, sql) {
 function databaseRoutes({ databases, changes }) {
   const find = (c) =>
     [...databases.values()].find(({ name, uuid }) => [name, uuid].includes(c.req.param("id")));
-  const describe = ({ name, uuid }) => ({ name, uuid });
+  const describe = ({ name, uuid, jurisdiction }) => ({ name, uuid, jurisdiction });
   const missing = () => refuse(404, 7404, "The database could not be found");
   return new Hono()
     .get("/", (c) => ok(c.req.query("page") > 1 ? [] : [...databases.values()].map(describe)))
     .post("/", async (c) => {
-      const { name } = await c.req.json();
+      const { name, primary_location_hint: location, jurisdiction } = await c.req.json();
       if (databases.has(name)) return refuse(400, 7502, "The database already exists");
       databases.set(name, {
         name,
+        location,
+        jurisdiction,
         uuid: crypto.randomUUID(),
         sqlite: new DatabaseSync(":memory:"),
       });

@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 
 export const ROOT = resolve(import.meta.dirname, "../..");
 
@@ -83,7 +84,7 @@ export function start([program, ...args], { cwd = ROOT, env, stdin = "ignore" } 
           running.signal("SIGKILL");
           throw new Error(`${program} never printed ${pattern}:\n${running.output}`);
         }
-        await new Promise((resume) => setTimeout(resume, 20));
+        await sleep(20);
       }
     },
   };
