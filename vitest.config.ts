@@ -31,9 +31,9 @@ export default defineConfig({
     }),
   ],
   test: {
-    include: ["test/**/*.test.js"],
-    globalSetup: ["test/support/node-side.js"],
-    setupFiles: ["test/support/setup.js"],
+    include: ["test/**/*.test.ts"],
+    globalSetup: ["test/support/node-side.ts"],
+    setupFiles: ["test/support/setup.ts"],
     // Loading the Worker afresh for each file would take longer than the tests.
     isolate: false,
     maxWorkers: 2,

@@ -1,8 +1,10 @@
 // Every operation, small and large. The parts "operations" and "growth" and the profiler run these.
-import { operations } from "../src/app.ts";
+import { api } from "../src/app.ts";
 import type { Call, Input } from "./calls.ts";
 import { basket, buyer, call, productId, someOrders, times } from "./shop.ts";
 import type { Target } from "./stage.ts";
+
+const { operations } = api;
 
 /** Makes `count` calls ready, with whatever they use up. That work is not measured. */
 export type Case = (target: Target, count: number) => Promise<Call[]>;

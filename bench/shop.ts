@@ -1,7 +1,9 @@
 // What every database starts with, and calls to make against it.
-import { operations } from "../src/app.ts";
+import { api } from "../src/app.ts";
 import { hashSecret, newSecret } from "../src/core/access/secret.ts";
 import type { Call, Input } from "./calls.ts";
+
+const { operations } = api;
 
 export const PRODUCTS = 10_000;
 export const STOCK = 100_000_000;
@@ -79,13 +81,18 @@ export function basket(lines: number, firstProduct = 0): Input {
 export function call(id: string, input: Input = {}, overrides: Partial<Call> = {}): Call {
   const operation = operations.find((candidate) => candidate.id === id);
   if (!operation) throw new Error(`There is no operation ${id}`);
-  const { route, status, kind, scope } = operation;
+  const {
+    route,
+    status,
+    kind,
+    scopes: [scope],
+  } = operation;
   return {
     id,
     route,
     status,
     input,
-    apiKey: scope === null || /:read$|^orders:write$/.test(scope) ? buyer(0) : ADMIN,
+    apiKey: !scope || /:read$|^orders:write$/.test(scope) ? buyer(0) : ADMIN,
     idempotencyKey: kind === "write" ? crypto.randomUUID() : undefined,
     expect: ["ok"],
     ...overrides,

@@ -1,4 +1,4 @@
-import type { Deprecation } from "../src/core/deprecation.ts";
+import type { Deprecation } from "../src/core/operations/deprecation.ts";
 import type { Connection } from "./attempt.ts";
 import { EarlierCalls } from "./earlier-calls.ts";
 import { ApiError } from "./error.ts";

@@ -1,4 +1,4 @@
-import type { Fault } from "../src/core/problems/problem.ts";
+import type { FieldError } from "../src/core/problems/problem.ts";
 
 export type Outcome = "not_applied" | "unknown";
 
@@ -6,7 +6,7 @@ export type Outcome = "not_applied" | "unknown";
 export interface Problem {
   error_code: string;
   detail: string;
-  errors: Fault[];
+  errors: FieldError[];
   retryable: boolean;
   /** Absent when no answer came. */
   status?: number;

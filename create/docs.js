@@ -2,7 +2,7 @@
 
 /** A line that names something which a new project lacks. */
 const ABOUT_TOOLING =
-  /\bbench\/|\bcreate\/|\.ci\/|performance\.md|CHANGELOG|run (bench|test:e2e|create:)|create.edge-orders/;
+  /\bbench\/|\bcreate\/|\.ci\/|e2e\/|performance\.md|CHANGELOG|run (bench|test:e2e|create:)|create.edge-orders/;
 
 /** @param {string} page */
 export const withoutTooling = (page) =>

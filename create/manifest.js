@@ -41,6 +41,7 @@ export const manifestOf = (name) => ({
   version: template.version,
   private: true,
   type: template.type,
+  imports: template.imports,
   engines: template.engines,
   scripts: {
     ...pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),

@@ -1,6 +1,7 @@
 // All that `npm run dev` knows about the shop. No other script needs a change when the shop goes.
 import type { DrizzleD1Database } from "drizzle-orm/d1";
-import type { Settings } from "../src/core/settings.ts";
+import type { Env } from "#core";
+import { currencyOf, settings } from "../src/resources/accounts/settings.ts";
 import { exampleOrder } from "../src/resources/orders/order-request.ts";
 import { foldForSearch, foldSku } from "../src/resources/products/search.ts";
 import { products } from "../src/resources/products/tables.ts";
@@ -16,14 +17,16 @@ const PRODUCTS = [
 ];
 
 /** Runs at every start, so it leaves alone the rows that are already there. */
-export async function seedDemo(db: DrizzleD1Database, settings: Settings): Promise<void> {
+export async function seedDemo(db: DrizzleD1Database, env: Env): Promise<void> {
+  // The server says what is wrong with it.
+  if (settings.errorsIn(env).length > 0) return;
   const now = new Date().toISOString();
   const rows = PRODUCTS.map((product) => ({
     id: crypto.randomUUID(),
     ...product,
     foldedSku: foldSku(product.sku),
     searchName: foldForSearch(product.name),
-    currency: settings.CURRENCY,
+    currency: currencyOf(env),
     createdAt: now,
     updatedAt: now,
   }));

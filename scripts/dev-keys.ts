@@ -2,9 +2,9 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { DrizzleD1Database } from "drizzle-orm/d1";
-import { MAX_LIMIT } from "../src/core/access/bucket.ts";
 import { hashSecret, isWellFormed, newSecret } from "../src/core/access/secret.ts";
 import { accounts, apiKeys } from "../src/core/access/tables.ts";
+import { MAX_LIMIT } from "../src/core/settings.ts";
 import { AGENT_SCOPES } from "./demo.ts";
 
 const ROLES = {

@@ -5,7 +5,6 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { drizzle } from "drizzle-orm/d1";
-import { loadSettings } from "../src/core/settings.ts";
 import { fail } from "./cli.ts";
 import { firstRequest, seedDemo } from "./demo.ts";
 import { loadDevKeys, storeDevKeys } from "./dev-keys.ts";
@@ -36,14 +35,14 @@ try {
 }
 
 const { vars, database } = readConfig(values.env?.toString());
-const { settings } = loadSettings({ ...vars, ...Object.fromEntries(givenVars) });
+const env = { ...vars, ...Object.fromEntries(givenVars) };
 const keysPath = join(stateFolder, "dev-keys.json");
 const keys = loadDevKeys(keysPath);
 
 await withLocalDatabase({ database, stateFolder }, async (d1) => {
   await migrate(d1);
   await storeDevKeys(drizzle(d1), keys);
-  await seedDemo(drizzle(d1), settings);
+  await seedDemo(drizzle(d1), env);
 }).catch((error) =>
   fail(
     `Could not prepare the local database: ${error.cause?.message ?? error.message}\n` +
@@ -55,6 +54,7 @@ await withLocalDatabase({ database, stateFolder }, async (d1) => {
 const defaults = ["--var", "SANDBOX:true", ...(values.port ? [] : ["--port", port])];
 const server = fork(WRANGLER, ["dev", ...defaults, ...process.argv.slice(2)]);
 
+let cron: NodeJS.Timeout | undefined;
 server.on("message", (message) => {
   const { event, port } = JSON.parse(String(message));
   if (event !== "DEV_SERVER_READY") return;
@@ -66,8 +66,11 @@ Keys  ${keysPath}
 
 ${firstRequest(url, keys.agent)}
 `);
-  // Wrangler runs no cron by itself, so a webhook's backlog would wait for the next order.
-  fetch(`${url}/cdn-cgi/local/scheduled`).catch(() => {});
+  // Wrangler runs no cron by itself.
+  const runCron = () => fetch(`${url}/cdn-cgi/local/scheduled`).catch(() => {});
+  runCron();
+  clearInterval(cron);
+  cron = setInterval(runCron, 60_000);
 });
 server.on("exit", (code) => process.exit(code ?? 1));
 for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => server.kill(signal));

@@ -1,73 +1,11 @@
-// What this API is made of. To add an operation, declare it under resources/ and list it here.
-import type { Api } from "./core/api.ts";
-import { sweepIdempotencyKeys } from "./core/idempotency/sweep.ts";
-import type { Jobs } from "./core/jobs.ts";
-import { closeAccount } from "./resources/accounts/close-account.ts";
-import { createAccount } from "./resources/accounts/create-account.ts";
-import { createApiKey } from "./resources/accounts/create-api-key.ts";
-import { getMe } from "./resources/accounts/get-me.ts";
-import { listAccounts } from "./resources/accounts/list-accounts.ts";
-import { listApiKeys } from "./resources/accounts/list-api-keys.ts";
-import { revokeApiKey } from "./resources/accounts/revoke-api-key.ts";
-import { updateApiKey } from "./resources/accounts/update-api-key.ts";
-import { getWebhook } from "./resources/events/get-webhook.ts";
-import { listEvents } from "./resources/events/list-events.ts";
-import { pruneEvents } from "./resources/events/prune.ts";
-import { skipWebhookEvent } from "./resources/events/skip-webhook-event.ts";
-import { wakeWebhookSender } from "./resources/events/wake.ts";
-import { cancelOrder } from "./resources/orders/cancel-order.ts";
-import { confirmOrder } from "./resources/orders/confirm-order.ts";
-import { createOrder } from "./resources/orders/create-order.ts";
-import { getOrder } from "./resources/orders/get-order.ts";
-import { listOrders } from "./resources/orders/list-orders.ts";
-import { quoteOrder } from "./resources/orders/quote-order.ts";
-import { foldOldReferences } from "./resources/orders/reference.ts";
-import { shipOrder } from "./resources/orders/ship-order.ts";
-import { adjustStock } from "./resources/products/adjust-stock.ts";
-import { createProduct } from "./resources/products/create-product.ts";
-import { getProduct } from "./resources/products/get-product.ts";
-import { listProducts } from "./resources/products/list-products.ts";
-import { foldOldProducts } from "./resources/products/search.ts";
-import { updateProduct } from "./resources/products/update-product.ts";
+// What this API is made of. To add a resource, put its folder under resources/ and list it here.
+import { defineApi } from "#core";
+import { accounts } from "./resources/accounts/index.ts";
+import { events } from "./resources/events/index.ts";
+import { orders } from "./resources/orders/index.ts";
+import { products } from "./resources/products/index.ts";
 
-export const operations = [
-  createOrder,
-  quoteOrder,
-  listOrders,
-  getOrder,
-  cancelOrder,
-  confirmOrder,
-  shipOrder,
-
-  listProducts,
-  getProduct,
-  createProduct,
-  updateProduct,
-  adjustStock,
-
-  listEvents,
-  getWebhook,
-  skipWebhookEvent,
-
-  getMe,
-  createAccount,
-  listAccounts,
-  closeAccount,
-  createApiKey,
-  listApiKeys,
-  updateApiKey,
-  revokeApiKey,
-] as const;
-
-export const jobs: Jobs = {
-  sweepIdempotencyKeys,
-  pruneEvents,
-  wakeWebhookSender,
-  foldOldProducts: foldOldProducts.run,
-  foldOldReferences: foldOldReferences.run,
-};
-
-export const api: Api = {
+export const api = defineApi({
   name: "edge-orders",
   title: "Edge Orders",
   version: "1.0.0",
@@ -83,5 +21,5 @@ export const api: Api = {
       "`email`, `phone`, `address`, `city`, `state` and `postal_code`, which the US requires.",
     "Follow the order with `getOrder` or `listEvents`. `cancelOrder` undoes it until it ships.",
   ],
-  operations,
-};
+  resources: [accounts, events, products, orders],
+});

@@ -1,7 +1,8 @@
-import { api, jobs } from "./app.ts";
+import { api } from "./app.ts";
+import { createTaskRunner } from "./core/task-runner.ts";
 import { createWorker } from "./worker.ts";
 
 export { Limiter } from "./core/access/limiter.ts";
-export { WebhookSender } from "./resources/events/webhook-sender.ts";
+export class TaskRunner extends createTaskRunner(api) {}
 
-export default createWorker(api, jobs);
+export default createWorker(api);

@@ -4,7 +4,7 @@ import worker from "measured-worker";
 
 export * from "measured-worker";
 
-const { DB, LIMITER, HOP_MS } = env as {
+const { DB, LIMITER, HOP_MS } = env as unknown as {
   DB: D1Database;
   LIMITER?: DurableObjectNamespace;
   HOP_MS: number;

@@ -1,6 +1,6 @@
 import type { RequestContext } from "./context.ts";
-import { type Deprecation, deprecationMeta } from "./deprecation.ts";
 import { describeError } from "./log.ts";
+import { type Deprecation, deprecationMeta } from "./operations/deprecation.ts";
 import type { Operation, Result } from "./operations/operation.ts";
 import {
   internalError,
@@ -10,7 +10,7 @@ import {
 } from "./problems/catalogue.ts";
 import { errorFormats } from "./problems/formats.ts";
 import { Problem } from "./problems/problem.ts";
-import { type Occasion, problemBody, problemHeaders } from "./problems/render.ts";
+import { type FailedRequest, problemBody, problemHeaders } from "./problems/render.ts";
 import { StorageError } from "./storage.ts";
 
 /** What a transport sends: the same body over HTTP and MCP. */
@@ -21,7 +21,7 @@ export interface Answer {
 }
 
 /** What was asked for. There is no operation when the path or the method is unknown. */
-export interface Subject {
+export interface Target {
   method: string;
   instance: string;
   operation?: Operation;
@@ -38,9 +38,9 @@ export function success(result: Result, context: RequestContext, operation?: Ope
 }
 
 /** Turns whatever was thrown into its problem. What lies behind it goes to the log alone. */
-export function failure(thrown: unknown, context: RequestContext, subject: Subject): Answer {
+export function failure(thrown: unknown, context: RequestContext, target: Target): Answer {
   const problem = problemFor(thrown);
-  const body = problemBody(problem, occasionOf(subject, context));
+  const body = problemBody(problem, failedRequest(target, context));
   const { mediaType, render } = errorFormats[context.settings.ERROR_FORMAT];
 
   context.problem = problem;
@@ -50,14 +50,14 @@ export function failure(thrown: unknown, context: RequestContext, subject: Subje
   return {
     status: body.status,
     headers: { "Content-Type": mediaType, ...problemHeaders(problem) },
-    body: JSON.stringify(render(body, metaOf(context, subject.operation?.deprecated))),
+    body: JSON.stringify(render(body, metaOf(context, target.operation?.deprecated))),
   };
 }
 
-export function occasionOf(
-  { method, instance, operation }: Subject,
+export function failedRequest(
+  { method, instance, operation }: Target,
   { origin, requestId, outcome }: Pick<RequestContext, "origin" | "requestId" | "outcome">,
-): Occasion {
+): FailedRequest {
   return {
     origin,
     requestId,

@@ -1,26 +1,39 @@
 import type { Env } from "./env.ts";
 import type { LogEntry } from "./log.ts";
 import type { Problem } from "./problems/problem.ts";
-import type { Settings } from "./settings.ts";
+import { engineSettings, type Settings } from "./settings.ts";
 
-/** What any work needs, whether a request, the cron or a Durable Object started it. */
+/** What any call to storage needs. */
 export interface Runtime {
   env: Env;
   settings: Settings;
 }
 
-/** What one request carries through the pipeline, on any transport. */
-export interface RequestContext extends Runtime {
+export const runtimeOf = (env: Env): Runtime => ({ env, settings: engineSettings.of(env) });
+
+/** What a commit can leave behind for the task runner. */
+export type Signal = "task" | "event";
+
+/** What any work that commits needs, whether a request, a task or the cron started it. */
+export interface WorkContext extends Runtime {
   requestId: string;
-  origin: string;
-  /** Names the limiter of the key that was admitted. */
-  secretHash?: string;
-  waitUntil(work: Promise<unknown>): void;
-  /** Sent with the answer, whether it is a success or a problem. */
-  headers: Record<string, string>;
   log: LogEntry;
+  /** What a failure at this moment may truthfully say of the write. */
+  outcome: "not_applied" | "unknown";
+  waitUntil(work: Promise<unknown>): void;
+  notify(signals: Signal[]): void;
+}
+
+/** What one request carries through the pipeline, on any transport. */
+export interface RequestContext extends WorkContext {
+  origin: string;
+  authorization: string | undefined;
+  /** The caller's IPv4 address, or its IPv6 network. */
+  address: string;
+  /** Names the limiter of the key, once it is authenticated. */
+  secretHash?: string;
+  /** Sent with the response, whether it is a success or a problem. */
+  headers: Record<string, string>;
   /** What the request failed with, once it has. */
   problem?: Problem;
-  /** What a failure at this moment may truthfully say of the request's write. */
-  outcome: "not_applied" | "unknown";
 }

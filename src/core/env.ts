@@ -1,7 +1,10 @@
-import type { Limiter } from "./access/limiter.ts";
-
-/** The bindings of wrangler.toml. Its variables and secrets are read in settings.ts. */
-export interface Env {
-  DB: D1Database;
-  LIMITER: DurableObjectNamespace<Limiter>;
+declare global {
+  namespace Cloudflare {
+    interface Env {
+      DB: D1Database;
+    }
+  }
 }
+
+/** The bindings of wrangler.toml. Whatever needs one adds it to `Cloudflare.Env`, as above. */
+export type Env = Cloudflare.Env;

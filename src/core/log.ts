@@ -1,7 +1,11 @@
+import { DrizzleQueryError } from "drizzle-orm";
+
 /** The one line that a request or a job leaves. It holds no secret and no caller's text. */
 export interface LogEntry {
   request_id?: string;
   job?: string;
+  task?: string;
+  task_id?: string;
   method?: string;
   route?: string;
   operation?: string;
@@ -26,9 +30,15 @@ export function writeLog(entry: LogEntry): void {
 const FROM_A_QUOTE_ON = /(["`]|(?<!\w)'|'(?!(s|t|re|ve|ll)\b)).*/;
 
 /** Engines quote the values that they choke on, and Drizzle lists them on a second line. */
-export function describeError(error: unknown): string {
-  if (!(error instanceof Error)) return "A value that is not an Error was thrown";
+export function summarizeError(error: unknown): string {
+  if (error instanceof DrizzleQueryError) return summarizeError(error.cause);
+  if (!(error instanceof Error)) return Object(error).type?.code ?? "What was thrown is no Error";
   const summary = error.message.replace(/\n.*/s, "").replace(FROM_A_QUOTE_ON, "…");
-  const frames = error.stack?.replace(error.message, "").match(/(?<=^ +)at .+/gm) ?? [];
-  return [`${error.name}: ${summary.slice(0, 200)}`, ...frames.slice(0, 4)].join(" | ");
+  return `${error.name}: ${summary.slice(0, 200)}`;
+}
+
+export function describeError(error: unknown): string {
+  const { stack = "", message = "" } = error instanceof Error ? error : {};
+  const frames = stack.replace(message, "").match(/(?<=^ +)at .+/gm) ?? [];
+  return [summarizeError(error), ...frames.slice(0, 4)].join(" | ");
 }

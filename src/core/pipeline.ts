@@ -1,40 +1,42 @@
-import { announceKeyChange } from "./access/admit.ts";
-import { type Grant, GrantChanged, refusalOf } from "./access/grant.ts";
+import { announceKeyChange, authenticate, countPublicCall } from "./access/authenticate.ts";
+import { type Grant, GrantChanged, holdsScope, refusalOf } from "./access/grant.ts";
 import { unknownKey } from "./access/problems.ts";
 import { type Answer, failure, success } from "./answer.ts";
+import type { Api } from "./api.ts";
 import type { RequestContext } from "./context.ts";
-import { deprecationHeaders, operationSunset } from "./deprecation.ts";
-import { accept, type Sent } from "./input/accept.ts";
+import { deprecationHeaders, operationSunset } from "./operations/deprecation.ts";
 import { fillPath, type Operation, type Result } from "./operations/operation.ts";
+import { parseInput, type RawInput } from "./operations/parse-input.ts";
 import { exampleOf } from "./operations/problems.ts";
 import { maintenance, resourceBusy, serviceUnavailable } from "./problems/catalogue.ts";
 import { Problem, safeText } from "./problems/problem.ts";
-import { Rerun } from "./sql/rerun.ts";
-
-const MAX_RUNS = 6;
+import { withReruns } from "./sql/rerun.ts";
 
 /** A request for an operation, as a transport hands it over. */
 interface Incoming {
   operation: Operation;
-  /** From `admit`: the API key and the rate limit. */
-  admission: Promise<Grant>;
+  /** From `identify`. */
+  caller: Promise<Grant | undefined>;
   /** Unchecked values for the path's fields, to show in a problem's `instance`. */
   pathFields: Record<string, unknown>;
   /** Not called until the caller is known to be allowed. */
-  read(): Promise<Sent> | Sent;
+  read(): Promise<RawInput> | RawInput;
 }
 
-/** Stands between an admitted caller and the operation. Only the sandbox has one. */
-export type Interceptor = (
-  call: { operation: Operation; caller: Grant; context: RequestContext },
-  proceed: () => Promise<Result>,
-) => Promise<Result>;
+/** Counts a call against its rate limit, and finds who makes it. A public call has no caller. */
+export const identify = (
+  { id, isPublic, scopes, rateLimit }: Operation,
+  context: RequestContext,
+): Promise<Grant | undefined> =>
+  isPublic
+    ? countPublicCall(context, rateLimit && { ...rateLimit, name: id })
+    : authenticate(context, { scopes });
 
 /** Every call takes this one path, over any transport. It never throws. */
 export async function perform(
+  api: Api,
   incoming: Incoming,
   context: RequestContext,
-  intercept: Interceptor = (_, proceed) => proceed(),
 ): Promise<Answer> {
   const { operation, pathFields } = incoming;
   context.log.operation = operation.id;
@@ -43,49 +45,54 @@ export async function perform(
     Object.assign(context.headers, deprecationHeaders(operation.deprecated));
   }
   try {
-    const caller = await incoming.admission;
-    const proceed = (): Promise<Result> => checkAndRun(incoming, caller, context);
-    return success(await intercept({ operation, caller, context }, proceed), context, operation);
+    const caller = await incoming.caller;
+    const proceed = (): Promise<Result> => checkAndRun(api, incoming, caller, context);
+    const result = await (api.intercept?.({ operation, caller, context }, proceed) ?? proceed());
+    return success(result, context, operation);
   } catch (thrown) {
     const instance = fillPath(operation.path, (field) => {
       const value = pathFields[field];
       return typeof value === "string" ? safeText(value) : "_";
     });
-    const subject = { method: operation.method, instance, operation };
-    return failure(onlyDeclared(thrown, operation), context, subject);
+    const target = { method: operation.method, instance, operation };
+    return failure(onlyDeclared(thrown, operation), context, target);
   }
 }
 
 async function checkAndRun(
+  api: Api,
   { operation, read }: Incoming,
-  admitted: Grant,
+  identified: Grant | undefined,
   context: RequestContext,
 ): Promise<Result> {
   const { deprecated, kind, worksInMaintenance } = operation;
-  const { settings } = context;
+  const { env, settings, origin } = context;
   if (deprecated && Date.parse(deprecated.sunset) <= Date.now()) throw operationSunset(deprecated);
-  authorize(admitted, operation);
+  authorize(identified, operation);
   if (kind === "write" && settings.MAINTENANCE && !worksInMaintenance) throw maintenance;
-  const accepted = accept(operation, await read());
+  const parsed = parseInput(operation, await read());
 
-  let caller = admitted;
-  for (let runs = 1; ; runs++) {
-    const now = authorize(caller, operation);
-    try {
-      return await operation.run({ ...accepted, caller, settings, now }, context);
-    } catch (thrown) {
-      if (!(thrown instanceof Rerun)) throw thrown;
-      if (runs === MAX_RUNS) throw kind === "write" ? resourceBusy : serviceUnavailable;
-      if (thrown instanceof GrantChanged) caller = await adopt(thrown, context);
-      await thrown.prepare(context, runs);
-    }
+  let caller = identified;
+  function hasScope(scope: string): boolean {
+    if (!Object.hasOwn(api.scopes, scope))
+      throw new Error(`No resource declares the scope ${scope}`);
+    return caller !== undefined && holdsScope(caller, [scope]);
   }
+  return withReruns(
+    context,
+    kind === "write" ? resourceBusy : serviceUnavailable,
+    async (cause) => {
+      if (cause instanceof GrantChanged) caller = await adopt(cause, context);
+      const now = authorize(caller, operation);
+      return operation.run({ ...parsed, caller, now, env, settings, origin, hasScope }, context);
+    },
+  );
 }
 
 /** Throws unless the caller may call the operation now. Returns that moment. */
-function authorize(caller: Grant, { scope }: Operation): string {
+function authorize(caller: Grant | undefined, { scopes }: Operation): string {
   const now = new Date().toISOString();
-  const refusal = refusalOf(caller, now, scope);
+  const refusal = caller && refusalOf(caller, now, scopes);
   if (refusal) throw refusal;
   return now;
 }
@@ -100,5 +107,5 @@ async function adopt({ grant }: GrantChanged, context: RequestContext): Promise<
 /** The spec is an agent's whole manual, so a problem that it does not list is a bug. */
 function onlyDeclared(thrown: unknown, operation: Operation): unknown {
   if (!(thrown instanceof Problem) || exampleOf(operation, thrown.type.code)) return thrown;
-  return new Error(`${operation.id} did not declare ${thrown.type.code}`);
+  return new Error(`${operation.id} did not declare ${thrown.type.code} in its problems`);
 }

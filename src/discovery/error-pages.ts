@@ -53,14 +53,14 @@ function problemPage(problem: Problem): Page {
   function usage(site: Site): { operations: string[]; example: object } {
     const operations = site.api.operations.filter((operation) => exampleOf(operation, type.code));
     const [operation] = operations;
-    const subject = {
+    const target = {
       method: operation?.method ?? "GET",
       instance: operation?.path ?? "/path",
       operation,
     };
     return {
       operations: operations.map(({ id }) => id),
-      example: exampleAnswer(problem, subject, site),
+      example: exampleAnswer(problem, target, site),
     };
   }
 

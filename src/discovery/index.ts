@@ -1,6 +1,7 @@
 // Everything that can be read without an API key.
 import { html } from "hono/html";
-import { type Api, instructionsOf } from "../core/api.ts";
+import type { Api } from "../core/api.ts";
+import { instructionsOf } from "../core/instructions.ts";
 import type { HttpRoute } from "../transports/http/server.ts";
 import { docsPage } from "./docs-page.ts";
 import { errorPages } from "./error-pages.ts";
@@ -42,11 +43,11 @@ const home: Page = {
   },
 };
 
-function llmsText({ api, origin, settings }: Site): string {
+function llmsText({ api, origin, env }: Site): string {
   const operations = api.operations.map(
-    ({ id, route, summary, scope, kind, example, deprecated }) => {
+    ({ id, route, summary, isPublic, scopes, kind, example, deprecated }) => {
       const needs = [
-        scope ?? "any key",
+        isPublic ? "no API key" : scopes.join(" or ") || "any key",
         kind === "write" && "idempotency key",
         deprecated && "deprecated",
       ];
@@ -56,7 +57,7 @@ function llmsText({ api, origin, settings }: Site): string {
   );
   return `# ${api.title}
 
-> ${instructionsOf(api, settings)}
+> ${instructionsOf(api, env)}
 
 ## Calling it
 

@@ -30,7 +30,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
     method: "GET",
     path,
     async handle(c) {
-      const { origin, settings } = c.get("context");
+      const { origin, env, settings } = c.get("context");
       const supports = Object.keys(forms);
       const type = accepts(c, { header: "Accept", supports, default: String(supports[0]) });
 
@@ -38,7 +38,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       const key = [origin, path, type].join(" ");
       let page = built.get(key);
       if (!page) {
-        const content = forms[type]?.({ api, origin, settings });
+        const content = forms[type]?.({ api, origin, env, settings });
         const body = typeof content === "string" ? content : JSON.stringify(content);
         page = { body, tag: `"${hash("sha256", body, "base64url")}"` };
         built.set(key, page);

@@ -1,7 +1,9 @@
 // The error catalogue as the spec and /errors show it.
-import { occasionOf, type Subject } from "../core/answer.ts";
+import { failedRequest, type Target } from "../core/answer.ts";
 import type { Api } from "../core/api.ts";
-import { operationSunset } from "../core/deprecation.ts";
+import type { Env } from "../core/env.ts";
+import { invalidSignature } from "../core/hook.ts";
+import { operationSunset } from "../core/operations/deprecation.ts";
 import { onePerCode, problemsOf } from "../core/operations/problems.ts";
 import { methodNotAllowed, unknownPath } from "../core/problems/catalogue.ts";
 import { errorFormats } from "../core/problems/formats.ts";
@@ -13,6 +15,7 @@ import type { Settings } from "../core/settings.ts";
 export interface Site {
   api: Api;
   origin: string;
+  env: Env;
   settings: Settings;
 }
 
@@ -24,12 +27,13 @@ export const RETRY_ADVICE: Record<Recovery, string> = {
 };
 
 /** One example of every code that the API can answer with, by status. */
-export function catalogueOf({ operations }: Api): Problem[] {
+export function catalogueOf({ operations, resources }: Api): Problem[] {
   const retired = { since: "2030-01-01", sunset: "2030-07-01", successor: "/v2/example" };
   return onePerCode([
     unknownPath,
     methodNotAllowed(["GET", "HEAD"]),
     operationSunset(retired),
+    ...(resources.some(({ hooks }) => hooks?.length) ? [invalidSignature] : []),
     // Reversed, so that the example comes from the first operation that has the problem.
     ...operations.toReversed().flatMap(problemsOf),
   ]);
@@ -38,11 +42,11 @@ export function catalogueOf({ operations }: Api): Problem[] {
 /** Made by the renderer that makes the real ones. */
 export function exampleAnswer(
   problem: Problem,
-  subject: Subject,
+  target: Target,
   { origin, settings }: Site,
 ): object {
   const requestId = "req_01a2b3c4d5e6f708192a3b4c5d6e7f80";
-  const occasion = occasionOf(subject, { origin, requestId, outcome: "not_applied" });
+  const request = failedRequest(target, { origin, requestId, outcome: "not_applied" });
   const meta = { request_id: requestId, timestamp: "2030-01-01T12:00:00.000Z" };
-  return errorFormats[settings.ERROR_FORMAT].render(problemBody(problem, occasion), meta);
+  return errorFormats[settings.ERROR_FORMAT].render(problemBody(problem, request), meta);
 }

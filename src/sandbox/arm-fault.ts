@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { choice, fields, integer } from "../core/input/fields.ts";
-import { type Operation, parseRoute } from "../core/operations/operation.ts";
-import { validationFailed } from "../core/problems/catalogue.ts";
+import { choice, defineRead, fields, integer, validationFailed } from "#core";
+import type { Operation } from "../core/operations/operation.ts";
 import { arm, faultsOf } from "./faults.ts";
 
 const ROUTE = "POST /sandbox/faults";
@@ -26,16 +25,11 @@ export function armFault(operations: readonly Operation[]): Operation<typeof ROU
     ),
   });
 
-  const operation: Operation<typeof ROUTE, typeof input> = {
+  // It stores nothing, so it is a read: it needs no idempotency key, and works during maintenance.
+  const operation = defineRead({
     id: "armFault",
     route: ROUTE,
-    ...parseRoute(ROUTE),
-    // It stores nothing, so it needs no idempotency key, and works during maintenance.
-    kind: "read",
-    status: 201,
     scope: null,
-    // The agent under test must not see it.
-    httpOnly: true,
     summary: "Arm a fault (development only)",
     description:
       "Call this to make this key's next calls of an operation fail, over HTTP or MCP. " +
@@ -44,17 +38,19 @@ export function armFault(operations: readonly Operation[]): Operation<typeof ROU
     example: { operation_id: operations[0]?.id, fault: "SERVICE_UNAVAILABLE" },
     output: z.object(input.shape),
 
-    async run({ input: { operation_id, fault: name, times }, caller }) {
-      const valid = operations.filter(({ id }) => id === operation_id).flatMap(faultsOf);
+    handler({ input: { operation_id, fault: name, times }, caller }) {
+      const target = operations.find(({ id }) => id === operation_id) as Operation;
+      const valid = faultsOf(target);
       const fault = valid.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
       if (!fault) {
         const detail = `'fault' is not one that ${operation_id} can meet.`;
         const message = `One of ${valid.join(", ")}.`;
         throw validationFailed([{ field: "fault", code: "invalid_value", message, detail }]);
       }
-      arm(caller.keyId, operation_id, fault, times);
-      return { data: JSON.stringify({ operation_id, fault, times }) };
+      arm(target.isPublic ? undefined : caller.keyId, operation_id, fault, times);
+      return { data: { operation_id, fault, times } };
     },
-  };
-  return operation;
+  });
+  // The agent under test must not see it.
+  return { ...operation, status: 201, httpOnly: true };
 }

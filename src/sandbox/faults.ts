@@ -1,8 +1,8 @@
 import QuickLRU from "quick-lru";
+import type { Interceptor } from "../core/api.ts";
 import type { RequestContext } from "../core/context.ts";
 import type { Operation } from "../core/operations/operation.ts";
 import { exampleOf, problemsOf } from "../core/operations/problems.ts";
-import type { Interceptor } from "../core/pipeline.ts";
 import { serviceUnavailable } from "../core/problems/catalogue.ts";
 
 /** In memory, which is enough: `wrangler dev` runs one isolate. */
@@ -16,12 +16,18 @@ export function faultsOf(operation: Operation): string[] {
   return [...codes, ...(operation.kind === "write" ? ["lost_response"] : []), "malformed_response"];
 }
 
-export function arm(keyId: string, operationId: string, fault: string, times: number): void {
+/** A public operation has no caller, so its fault meets anyone. */
+export function arm(
+  keyId: string | undefined,
+  operationId: string,
+  fault: string,
+  times: number,
+): void {
   armed.set(`${keyId} ${operationId}`, { fault, times });
 }
 
 export const meetArmedFault: Interceptor = async ({ operation, caller, context }, proceed) => {
-  const plan = armed.get(`${caller.keyId} ${operation.id}`);
+  const plan = armed.get(`${caller?.keyId} ${operation.id}`);
   if (!plan?.times) return proceed();
   plan.times--;
 

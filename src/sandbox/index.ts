@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from "hono";
 import type { Api } from "../core/api.ts";
-import type { HttpEnv } from "../transports/http/context.ts";
+import type { HttpEnv } from "../core/resource.ts";
 import { armFault } from "./arm-fault.ts";
 import { garbled, meetArmedFault } from "./faults.ts";
 

@@ -1,11 +1,4 @@
-export const MAX_LIMIT = 1_000_000;
-export const MAX_WINDOW_SECONDS = 86_400;
-
-/** A burst of `limit` requests, refilled evenly over the window. */
-export interface RatePolicy {
-  limit: number;
-  window_seconds: number;
-}
+import type { RatePolicy } from "../settings.ts";
 
 /** How many requests were used at a moment. */
 export interface Bucket {

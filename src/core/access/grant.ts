@@ -1,13 +1,14 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { eq, fillPlaceholders, type SQL, sql } from "drizzle-orm";
 import type { Runtime } from "../context.ts";
+import { once } from "../once.ts";
 import type { Problem } from "../problems/problem.ts";
-import type { Settings } from "../settings.ts";
-import { type Placeholders, placeholder, type Values } from "../sql/batch.ts";
-import type { Guard } from "../sql/guard.ts";
+import { defaultRatePolicy, type RatePolicy, type Settings } from "../settings.ts";
+import { compile } from "../sql/batch.ts";
+import type { CompiledGuard } from "../sql/guard.ts";
+import { type Placeholders, placeholder } from "../sql/prepared.ts";
 import { defineQuery } from "../sql/query.ts";
 import { Rerun } from "../sql/rerun.ts";
 import { type JsonQuery, oneRow, selectJson } from "../sql/select.ts";
-import type { RatePolicy } from "./bucket.ts";
 import { accountClosed, apiKeyExpired, apiKeyRevoked, insufficientScope } from "./problems.ts";
 import { accounts, apiKeys } from "./tables.ts";
 
@@ -24,24 +25,22 @@ export interface Grant {
   snapshot: string;
 }
 
-export const holdsScope = ({ scopes }: Grant, scope: string | null): boolean =>
-  scope === null || scopes.includes(scope) || scopes.includes("admin");
+/** Whether the key has any of the scopes. If none is asked for, every key does. */
+export const holdsScope = ({ scopes }: Grant, anyOf: string[]): boolean =>
+  anyOf.length === 0 || scopes.some((scope) => scope === "admin" || anyOf.includes(scope));
 
 export const ratePolicyOf = (grant: Grant, settings: Settings): RatePolicy =>
-  grant.rateLimit ?? {
-    limit: settings.RATE_LIMIT,
-    window_seconds: settings.RATE_LIMIT_WINDOW_SECONDS,
-  };
+  grant.rateLimit ?? defaultRatePolicy(settings);
 
-/** Why the key may not be used now, or not for that scope, if there is a reason. */
-export function refusalOf(grant: Grant, now: string, scope?: string | null): Problem | undefined {
+/** Why the key may not be used now, or not for any of those scopes, if there is a reason. */
+export function refusalOf(grant: Grant, now: string, anyOf: string[] = []): Problem | undefined {
   if (grant.revokedAt) return apiKeyRevoked;
   if (grant.expiresAt && grant.expiresAt <= now) return apiKeyExpired;
   if (grant.accountClosedAt) return accountClosed;
-  return scope && !holdsScope(grant, scope) ? insufficientScope(scope) : undefined;
+  return holdsScope(grant, anyOf) ? undefined : insufficientScope(String(anyOf[0]));
 }
 
-export const isLiveKey = (now: SQL<string>): SQL =>
+export const isLiveKey = (now: SQL<string> | string): SQL =>
   sql`(${apiKeys.revokedAt} is null and coalesce(${apiKeys.expiresAt} > ${now}, true))`;
 
 const selectGrant = (where: SQL | undefined): JsonQuery<Omit<Grant, "snapshot">> =>
@@ -83,19 +82,20 @@ export class GrantChanged extends Rerun {
   }
 }
 
-/** A request goes by a copy of its grant, so every batch checks that the copy is still true. */
-export function grantGuard(): Guard<never> {
-  const snapshot = snapshotOf(eq(apiKeys.id, placeholder("grant.keyId")));
+const findChangedGrant = once(() => {
+  const snapshot = snapshotOf(eq(apiKeys.id, placeholder("keyId")));
+  const isChanged = sql`${snapshot} is not ${placeholder("snapshot")}`;
+  return compile(selectJson({ snapshot }).from(oneRow).where(isChanged));
+});
+
+/**
+ * A request goes by a copy of its grant, so every batch checks that the copy is still true.
+ * A limiter that runs the last release, as it may for minutes after a deploy, sends no snapshot.
+ */
+export function grantGuard({ keyId, snapshot = "" }: Grant): CompiledGuard {
+  const { sql, params } = findChangedGrant();
   return {
-    offenders: selectJson({ snapshot })
-      .from(oneRow)
-      .where(sql`${snapshot} is not ${placeholder("grant.snapshot")}`),
+    query: { sql, params: fillPlaceholders(params, { keyId, snapshot }) },
     explain: ([row = ""]) => new GrantChanged(grantFrom(JSON.parse(row).snapshot)),
   };
 }
-
-/** A limiter that still runs the last release, as it may for minutes, sends no snapshot. */
-export const grantValues = ({ keyId, snapshot = "" }: Grant): Values => ({
-  "grant.keyId": keyId,
-  "grant.snapshot": snapshot,
-});

@@ -1,16 +1,17 @@
 import { DurableObject } from "cloudflare:workers";
+import { runtimeOf } from "../context.ts";
 import type { Env } from "../env.ts";
-import { runtimeOf } from "../settings.ts";
-import {
-  type Bucket,
-  EMPTY_BUCKET,
-  type Quota,
-  type RatePolicy,
-  refillPerSecond,
-  take,
-  usedAt,
-} from "./bucket.ts";
+import type { RatePolicy } from "../settings.ts";
+import { type Bucket, EMPTY_BUCKET, type Quota, refillPerSecond, take, usedAt } from "./bucket.ts";
 import { findGrant, type Grant, ratePolicyOf, refusalOf } from "./grant.ts";
+
+declare global {
+  namespace Cloudflare {
+    interface Env {
+      LIMITER: DurableObjectNamespace<Limiter>;
+    }
+  }
+}
 
 /** A batch corrects a copy that allows too much, but a refusal never gets as far as a batch. */
 const REFUSAL_MAX_AGE_MS = 1000;
@@ -19,22 +20,23 @@ const REFUSAL_MAX_AGE_MS = 1000;
 export type Meter = "key" | "handshake";
 
 /** There is no grant for an unknown key, and no quota for one that may not be used. */
-export interface Verdict {
+export interface LimiterResult {
   grant?: Grant;
   quota?: Quota;
 }
 
-/** One per API key, named by the key's hash. One call both authenticates and counts. */
+/** One for each API key, named by its hash, and one for each address that makes public calls. */
 export class Limiter extends DurableObject<Env> {
   #copy?: { grant: Promise<Grant | undefined>; pulledAt: number };
   #bucket?: Bucket;
   #storedBucket?: Bucket;
   #handshakes = EMPTY_BUCKET;
 
-  async admit(secretHash: string, meter: Meter, scope?: string | null): Promise<Verdict> {
+  /** Authenticates and counts in one call. */
+  async admit(secretHash: string, meter: Meter, scopes?: string[]): Promise<LimiterResult> {
     // Nor does a handshake.
     let grant = await this.#grant(secretHash, meter === "handshake" ? 0 : Infinity);
-    if (grant && refusalOf(grant, new Date().toISOString(), scope)) {
+    if (grant && refusalOf(grant, new Date().toISOString(), scopes)) {
       grant = await this.#grant(secretHash, REFUSAL_MAX_AGE_MS);
     }
     if (!grant || refusalOf(grant, new Date().toISOString())) return { grant };
@@ -42,6 +44,21 @@ export class Limiter extends DurableObject<Env> {
     // Nothing is awaited from here on, so simultaneous calls are counted exactly.
     const policy = ratePolicyOf(grant, runtimeOf(this.env).settings);
     return { grant, quota: meter === "key" ? this.#count(policy) : this.#countHandshake(policy) };
+  }
+
+  async countAddress(policy: RatePolicy): Promise<Quota> {
+    const stored = this.#storedBucket;
+    const quota = { ...this.#count(policy), name: "address" };
+    // Unlike keys, addresses have no bound, so a stored count goes once it has run out.
+    if (this.#storedBucket !== stored && this.#storedBucket !== EMPTY_BUCKET) {
+      await this.ctx.storage.setAlarm(Date.now() + policy.window_seconds * 1000);
+    }
+    return quota;
+  }
+
+  override async alarm(): Promise<void> {
+    this.#storedBucket = undefined;
+    await this.ctx.storage.deleteAll();
   }
 
   /** Called when the key or its account has changed. */

@@ -1,5 +1,5 @@
 import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { RatePolicy } from "./bucket.ts";
+import type { RatePolicy } from "../settings.ts";
 
 export const accounts = sqliteTable("accounts", {
   seq: integer().primaryKey({ autoIncrement: true }),

@@ -1,73 +1,120 @@
-import type { RequestContext } from "../context.ts";
+import type { WorkContext } from "../context.ts";
 import { describeError } from "../log.ts";
 import { resourceBusy } from "../problems/catalogue.ts";
-import type { Problem } from "../problems/problem.ts";
-import { runBatch, type Values } from "../sql/batch.ts";
-import { problemOf } from "../sql/guard.ts";
-import type { Rerun } from "../sql/rerun.ts";
+import { jsonOf, runBatch, type Values } from "../sql/batch.ts";
+import { type CompiledGuard, problemOf } from "../sql/guard.ts";
+import { type Read, Reader } from "../sql/reader.ts";
 import { StorageError } from "../storage.ts";
-import { keyReused } from "./problems.ts";
-import { type Claim, claimValues, type StoredAnswer, type WriteStatements } from "./statements.ts";
+import {
+  abortIfAny,
+  type Claim,
+  claimValues,
+  findStoredAnswer,
+  type StoredAnswer,
+  type WriteStatements,
+} from "./statements.ts";
 import { TRIPPED } from "./tables.ts";
 
 const MAX_TRIES = 3;
 
-export interface Committed {
-  status: number;
-  data: string;
-  replayed: boolean;
+/** What a plan or a handler has decided to write. */
+export interface Prepared {
+  statements: WriteStatements;
+  values?: Values;
+  /** The answer as JSON, unless the statements select it. */
+  data?: string;
+}
+
+export interface Transaction {
+  claim: Claim;
+  /** These outrank even a stored answer. */
+  access: CompiledGuard[];
+  prepare(read: Read): Prepared | Promise<Prepared>;
 }
 
 /**
- * Applies a write exactly once. The guards, the writes and the key's row are one D1 batch, so
- * there is no moment at which a fault could leave one without the others.
+ * Applies a write exactly once, and returns the answer that is stored under its key. The guards,
+ * the writes and the key's row are one D1 batch, so no fault can leave one without the others.
  *
- *   batch commits ──────────────────────────────────────► answer
- *   batch fails ──► inspect ─┬─ our row ────────────────► answer (only the reply was lost)
+ *   batch commits ──────────────────────────────────────► our answer
+ *   batch fails ──► inspect ─┬─ our row ────────────────► our answer (only the reply was lost)
  *                            ├─ the grant has changed ──► run again, if it still allows that
- *                            ├─ another request's row ──► replay it, or refuse the reused key
- *                            ├─ a guard has offenders ──► its problem
+ *                            ├─ another request's row ──► its answer
+ *                            ├─ a read has gone stale ──► run again
+ *                            ├─ a guard is violated ────► its problem
  *                            └─ nothing in the way ─────► try again, a few times
  *
  * A batch that failed without a definite error may still commit. From then on, only a row can
  * settle the outcome.
  */
 export async function commit(
-  statements: WriteStatements,
-  planValues: Values,
-  claim: Claim,
-  context: RequestContext,
-): Promise<Committed> {
-  const values = { ...planValues, ...claimValues(claim) };
+  transaction: Transaction,
+  context: WorkContext,
+): Promise<StoredAnswer> {
+  const { claim, access } = transaction;
+  const reader = new Reader(context, access);
+  let prepared: Prepared;
+  try {
+    prepared = await reader.run(transaction.prepare);
+  } catch (thrown) {
+    // An earlier try may have succeeded, and a refusal may rest on rows that never stood together.
+    const { stored, refusal } = await inspect(
+      transaction,
+      reader.guards,
+      claimValues(claim),
+      context,
+    );
+    if (stored && !refusal) return stored;
+    throw refusal ?? thrown;
+  }
+
+  const answer = await send(transaction, prepared, reader.guards, context);
+  // After a replay too: the first request may have ended before it could.
+  context.notify(prepared.statements.signals);
+  return answer;
+}
+
+async function send(
+  transaction: Transaction,
+  { statements, values: ownValues, data }: Prepared,
+  reads: CompiledGuard[],
+  context: WorkContext,
+): Promise<StoredAnswer> {
+  const { claim, access } = transaction;
+  const { guards, writes, store } = statements;
+  const values = { ...ownValues, ...claimValues(claim, data) };
+  const batch = [
+    abortIfAny([findStoredAnswer(), ...[...access, ...guards].map(({ query }) => query)]),
+    ...reads.map(({ query }) => abortIfAny([query])),
+    ...writes,
+    store,
+  ];
   // The failure of a batch that may still commit. While there is one, no refusal is certain.
   let unsettled: StorageError | undefined;
 
   for (let tries = 1; ; tries++) {
-    let failure: StorageError;
+    let failure: unknown;
     context.outcome = "unknown";
     try {
-      const answers = await runBatch(context, statements.commit, values);
-      return { status: claim.status, data: String(answers.at(-1)?.[0]), replayed: false };
+      const results = await runBatch(context, batch, values);
+      return { ...claim, data: String(jsonOf(results.at(-1))[0]) };
     } catch (error) {
-      if (!(error instanceof StorageError)) throw error;
       failure = error;
     }
-    if (failure.mayStillCommit) {
+    if (failure instanceof StorageError && failure.mayStillCommit) {
       unsettled = failure;
       context.log.cause = describeError(failure);
     }
     if (!unsettled) context.outcome = "not_applied";
 
-    const { stored, staleGrant, brokenRule } = await inspect(statements, values, context);
-    if (stored?.requestId === claim.requestId) return { ...stored, replayed: false };
+    const { stored, refusal } = await inspect(transaction, [...reads, ...guards], values, context);
+    if (stored?.requestId === claim.requestId) return stored;
     if (stored) {
       // That row stops any batch of ours that is still on its way.
       context.outcome = "not_applied";
-      if (staleGrant) throw staleGrant;
-      return replay(stored, claim);
+      if (refusal) throw refusal;
+      return stored;
     }
-
-    const refusal = staleGrant ?? brokenRule;
     if (refusal) throw unsettled ?? refusal;
     if (!isWorthRetrying(failure)) throw unsettled ?? failure;
     if (tries === MAX_TRIES) throw unsettled ?? resourceBusy;
@@ -75,25 +122,22 @@ export async function commit(
 }
 
 /** A guard that tripped and now passes has lost a race. An overloaded D1 needs less work, not more. */
-const isWorthRetrying = ({ kind, message }: StorageError): boolean =>
-  kind === "unavailable" || message.includes(TRIPPED);
+const isWorthRetrying = (failure: unknown): boolean =>
+  failure instanceof StorageError &&
+  (failure.kind === "unavailable" || failure.message.includes(TRIPPED));
 
 /** Runs the very queries that abort the commit, to learn which of them did. */
 async function inspect(
-  { inspect: queries, access, guards }: WriteStatements,
+  { access }: Transaction,
+  guards: CompiledGuard[],
   values: Values,
-  context: RequestContext,
-): Promise<{ stored?: StoredAnswer; staleGrant?: Problem | Rerun; brokenRule?: Problem | Rerun }> {
-  const [[stored] = [], grants = [], ...offenders] = await runBatch(context, queries, values);
+  context: WorkContext,
+): Promise<{ stored?: StoredAnswer; refusal: unknown }> {
+  const queries = [findStoredAnswer(), ...[...access, ...guards].map(({ query }) => query)];
+  const [found, ...violations] = await runBatch(context, queries, values);
+  const [stored] = jsonOf(found);
   return {
-    stored: stored && JSON.parse(stored),
-    staleGrant: problemOf([access], [grants]),
-    brokenRule: stored ? undefined : problemOf(guards, offenders),
+    stored: stored ? JSON.parse(stored) : undefined,
+    refusal: problemOf(stored ? access : [...access, ...guards], violations),
   };
-}
-
-function replay({ apiKeyId, fingerprint, status, data }: StoredAnswer, claim: Claim): Committed {
-  if (apiKeyId !== claim.apiKeyId) throw keyReused("another API key", JSON.parse(data).id);
-  if (!claim.isSameRequest(fingerprint)) throw keyReused("other fields", JSON.parse(data).id);
-  return { status, data, replayed: true };
 }

@@ -6,7 +6,7 @@ import { fieldAt, isRecord, kindOf } from "../input/fields.ts";
 
 /** `coerced` says which fields were sent, so member order, spelling and defaults do not count. */
 export function fingerprintOf(input: unknown, coerced: unknown): string {
-  return digest(input, coerced, (parsed) => parsed);
+  return digest(input, coerced, (parsed, sent) => parsed ?? sent);
 }
 
 /**

@@ -13,15 +13,24 @@ export const IdempotencyKey = z
       "retry of it: 1 to 255 printable ASCII characters.",
   );
 
+/** All callers of a public write share its keys, so one must be too long to guess or to collide. */
+const MIN_PUBLIC_LENGTH = 16;
+
+export const PublicIdempotencyKey = IdempotencyKey.min(MIN_PUBLIC_LENGTH).describe(
+  String(IdempotencyKey.description).replace("1 to", `${MIN_PUBLIC_LENGTH} to`),
+);
+
 /** The write's key. If it has none that will do, the problem lists `otherFindings` as well. */
 export function requireKey(
   sent: { header: string | undefined; field: unknown },
+  isPublic: boolean,
   otherFindings: Finding[],
   fingerprint?: string,
 ): string {
   const check = (field: string, value: unknown): string => {
-    const { data } = IdempotencyKey.safeParse(value);
-    if (data === undefined) throw keyMalformed(field, otherFindings);
+    const { data } = (isPublic ? PublicIdempotencyKey : IdempotencyKey).safeParse(value);
+    if (data === undefined)
+      throw keyMalformed(field, otherFindings, isPublic ? MIN_PUBLIC_LENGTH : 1);
     return data;
   };
   const header = sent.header === undefined ? null : check("Idempotency-Key", unquote(sent.header));

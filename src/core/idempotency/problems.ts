@@ -49,8 +49,8 @@ const keyInvalid = (findings: Finding[]): Problem =>
     ),
   );
 
-export function keyMalformed(field: string, otherFindings: Finding[]): Problem {
-  const message = `'${field}' must be text of 1 to 255 printable ASCII characters.`;
+export function keyMalformed(field: string, otherFindings: Finding[], min = 1): Problem {
+  const message = `'${field}' must be text of ${min} to 255 printable ASCII characters.`;
   return keyInvalid([finding(field, "invalid_format", message), ...otherFindings]);
 }
 
@@ -73,8 +73,7 @@ export function keyReused(how: "other fields" | "another API key", id?: string):
   return IDEMPOTENCY_KEY_REUSED({
     ...fromFindings(
       [finding("idempotency_key", "reused", message)],
-      "Look at 'existing_id' first: if it is what you wanted, you are done. " +
-        "Use a new key only if you want this as well.",
+      `${id ? "Look at 'existing_id' first: if it is what you wanted, you are done. " : ""}Use a new key only if you want this as well.`,
     ),
     members: { existing_id: id },
   });

@@ -1,24 +1,32 @@
-import { and, eq, exists, gt, lte, or, type Query, type SQLWrapper, sql } from "drizzle-orm";
-import { grantGuard } from "../access/grant.ts";
-import { compile, type Placeholders, placeholder } from "../sql/batch.ts";
-import type { Guard, Guards } from "../sql/guard.ts";
-import { db, type JsonQuery, oneRow, selectJson } from "../sql/select.ts";
-import { idempotencyKeys as rows, tripwire } from "./tables.ts";
+import { and, eq, gt, type Query, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import type { Signal } from "../context.ts";
+import { once } from "../once.ts";
+import { compile, type Values } from "../sql/batch.ts";
+import { type CompiledGuard, compileGuards, type Guards } from "../sql/guard.ts";
+import { type Placeholders, placeholder } from "../sql/prepared.ts";
+import { db, type JsonQuery, selectJson } from "../sql/select.ts";
+import { idempotencyKeys as rows } from "./tables.ts";
 
-/** A write, as its operation describes it. */
-export interface WritePlan<Data = unknown, Code extends string = string> {
-  /** In order of precedence. If any has offenders, nothing is written. */
+/** A Drizzle insert, update or delete. One that leaves work for the task runner has a `signal`. */
+export type Write = SQLWrapper & { signal?: Signal };
+
+/** What does not apply to a call is left undefined. */
+export type Writes = (Write | undefined)[];
+
+/** What a commit changes. */
+export interface Changes<Code extends string = string> {
+  /** In order of precedence. If any is violated, nothing is written. */
   guards?: Guards<Code>;
-  writes: (SQLWrapper | undefined)[];
-  /** The answer's `data`, read after the writes. */
+  writes?: Writes;
+}
+
+export interface WritePlan<Data = unknown, Code extends string = string> extends Changes<Code> {
+  /** The response's `data`, selected after the writes. */
   result: JsonQuery<Data>;
 }
 
-/** One request's claim on an idempotency key. */
-export type Claim = Omit<typeof rows.$inferSelect, "data"> & {
-  now: string;
-  isSameRequest(storedFingerprint: string): boolean;
-};
+/** One request's use of an idempotency key. Work that no API key does has "" for both ids. */
+export type Claim = Omit<typeof rows.$inferSelect, "data"> & { now: string };
 
 export type StoredAnswer = Pick<
   typeof rows.$inferSelect,
@@ -26,49 +34,74 @@ export type StoredAnswer = Pick<
 >;
 
 export interface WriteStatements {
-  /** Returns the stored `data` from its last statement. */
-  commit: Query[];
-  /** Returns the stored answer, the access guard's offenders, then each guard's. */
-  inspect: Query[];
-  access: Guard;
-  guards: Guard[];
+  guards: CompiledGuard[];
+  writes: Query[];
+  /** Stores the answer under the key, and returns it. */
+  store: Query;
+  signals: Signal[];
 }
 
 // The prefix keeps a claim's values apart from the operation's own.
-export const claimValues = (claim: Claim): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(claim).map(([name, value]) => [`claim.${name}`, value]));
+export const claimValues = (claim: Claim, data?: string): Values =>
+  Object.fromEntries(
+    Object.entries({ ...claim, data }).map(([name, value]) => [`claim.${name}`, value]),
+  );
 
-/** A placeholder for each of those values. */
-const claim = new Proxy({} as Placeholders<Claim>, {
+/** A placeholder for each of those values, which any statement of a commit may use. */
+export const claimed = new Proxy({} as Placeholders<Claim & { data: string }>, {
   get: (_, name: string) => placeholder(`claim.${name}`),
 });
 
-export function writeStatements(plan: WritePlan): WriteStatements {
-  const { accountId, route, key, apiKeyId, fingerprint, requestId, status, expiresAt, now } = claim;
-  const access = grantGuard();
-  const guards = (plan.guards ?? []).filter((guard) => guard !== undefined);
+export const findStoredAnswer = once(() => {
+  const { requestId, apiKeyId, fingerprint, status, data } = rows;
+  return compile(
+    selectJson({ requestId, apiKeyId, fingerprint, status, data })
+      .from(rows)
+      .where(
+        and(
+          eq(rows.accountId, claimed.accountId),
+          eq(rows.route, claimed.route),
+          eq(rows.key, claimed.key),
+          gt(rows.expiresAt, claimed.now),
+        ),
+      ),
+  );
+});
 
-  const isClaimed = and(eq(rows.accountId, accountId), eq(rows.route, route), eq(rows.key, key));
-  const storedAnswer = selectJson({
-    requestId: rows.requestId,
-    apiKeyId: rows.apiKeyId,
-    fingerprint: rows.fingerprint,
-    status: rows.status,
-    data: rows.data,
-  })
-    .from(rows)
-    .where(and(isClaimed, gt(rows.expiresAt, now)));
-  const obstacles = [storedAnswer, ...[access, ...guards].map(({ offenders }) => offenders)];
-
-  const row = { accountId, route, key, apiKeyId, fingerprint, requestId, status, expiresAt };
-  const commit = [
-    db.insert(tripwire).select(sql`select 1 from ${oneRow} where ${or(...obstacles.map(exists))}`),
-    ...plan.writes.filter((write) => write !== undefined),
-    db.delete(rows).where(and(isClaimed, lte(rows.expiresAt, now))),
+/** A live row has already aborted the batch, so the only row to replace is one that has expired. */
+function storeAnswer(data: SQL): Query {
+  const { accountId, route, key, apiKeyId, fingerprint, requestId, status, expiresAt } = claimed;
+  const row = { accountId, route, key, apiKeyId, fingerprint, requestId, status, expiresAt, data };
+  const { sql: insert, params } = compile(
     db
       .insert(rows)
-      .values({ ...row, data: sql`${plan.result}` })
+      .values(row)
       .returning({ json: sql`${rows.data}`.as("json") }),
-  ];
-  return { commit: commit.map(compile), inspect: obstacles.map(compile), access, guards };
+  );
+  return { sql: insert.replace("insert", "replace"), params };
 }
+
+const storeGivenData = once(() => storeAnswer(claimed.data));
+
+/** With no `result`, the answer is the `data` that the commit is given. */
+export function writeStatements(plan: Changes & { result?: JsonQuery }): WriteStatements {
+  const writes = (plan.writes ?? []).filter((write) => write !== undefined);
+  return {
+    guards: compileGuards(plan.guards),
+    writes: writes.map(compile),
+    store: plan.result ? storeAnswer(sql`${plan.result}`) : storeGivenData(),
+    signals: writes.flatMap(({ signal }) => signal ?? []),
+  };
+}
+
+export const queriesOf = ({ guards, writes, store }: WriteStatements): Query[] => [
+  ...guards.map(({ query }) => query),
+  ...writes,
+  store,
+];
+
+/** Aborts the batch if any of the queries has a row. */
+export const abortIfAny = (queries: Query[]): Query => ({
+  sql: `insert into tripwire select 1 where ${queries.map(({ sql }) => `exists (${sql})`).join(" or ")}`,
+  params: queries.flatMap(({ params }) => params),
+});

@@ -11,11 +11,11 @@ export function clearField<const Name extends string>(
 }
 
 export const notSetAndCleared = <Input extends { clear?: string[] }>(): z.core.$ZodCheck<Input> =>
-  rule<Input>((input, fault) => {
+  rule<Input>((input, report) => {
     if (!Array.isArray(input.clear)) return;
     for (const [index, name] of input.clear.entries()) {
       if (Object.keys(input).includes(name) && name !== "clear") {
-        fault(["clear", index], "conflict", "names a field that this request also sets");
+        report(["clear", index], "conflict", "names a field that this request also sets");
       }
     }
   });

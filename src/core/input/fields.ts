@@ -140,14 +140,14 @@ export function time(about: string, { example }: { example: string }): z.ZodStri
 }
 
 /** `says` finishes a sentence that starts with the field's name. */
-type ReportFault = (path: PropertyKey[], code: string, says: string) => void;
+type ReportError = (path: PropertyKey[], code: string, says: string) => void;
 
 /**
  * A rule across fields. It runs even when some of them are invalid, so that one answer can list
  * every fault, and must therefore expect anything in them.
  */
 export function rule<Value extends object>(
-  check: (value: { [Key in keyof Value]?: unknown }, fault: ReportFault) => void,
+  check: (value: { [Key in keyof Value]?: unknown }, report: ReportError) => void,
 ): z.core.$ZodCheck<Value> {
   return z.superRefine<Value>(
     (value, context) =>
@@ -180,4 +180,17 @@ export function fieldAt(schema: z.ZodType, path: PropertyKey[]): z.ZodType | und
     const isKnown = container instanceof z.ZodObject && Object.hasOwn(container.shape, step);
     return isKnown ? container.shape[String(step)] : undefined;
   }, schema);
+}
+
+const isSafeToPostTo = (url: URL | null): boolean =>
+  url?.protocol === "https:" ||
+  (url?.protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname));
+
+/** For a setting that says where another service is. */
+export function serviceUrl(): z.ZodString {
+  return z
+    .string()
+    .trim()
+    .refine((url) => isSafeToPostTo(URL.parse(url)))
+    .describe("An https URL, or an http URL on localhost.");
 }

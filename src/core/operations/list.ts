@@ -1,20 +1,35 @@
-import { and, asc, desc, eq, gt, lt, type SQL } from "drizzle-orm";
+import { and, type Column, eq, getTableColumns, type Query, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import * as z from "zod";
+import { conform } from "../conform.ts";
+import type { Runtime } from "../context.ts";
 import { integer } from "../input/fields.ts";
 import { validationFailed } from "../problems/catalogue.ts";
 import { finding } from "../problems/problem.ts";
-import type { Placeholders, Values } from "../sql/batch.ts";
-import { type Guards, mustExist } from "../sql/guard.ts";
-import { db, lookUp } from "../sql/select.ts";
+import { compile, type Row, type Values } from "../sql/batch.ts";
 import {
-  type Circumstances,
+  type CompiledGuard,
+  compileGuards,
+  type Guards,
+  mustExist,
+  runGuarded,
+} from "../sql/guard.ts";
+import { isAfter, orderOf, sortKeyOf } from "../sql/keyset.ts";
+import { type Placeholders, placeholder, prepared } from "../sql/prepared.ts";
+import { openSelect, type Read } from "../sql/reader.ts";
+import { db } from "../sql/select.ts";
+import { CURSOR_PREFIX, openCursor, sealCursor } from "./cursor.ts";
+import {
+  type Access,
+  type Auth,
+  accessOf,
+  type Call,
   type Declaration,
+  declare,
   type Operation,
-  parseRoute,
   type Route,
 } from "./operation.ts";
-import { planReader, type ReadPlan } from "./read.ts";
+import { type HandlerOrPlan, runReadHandler } from "./read.ts";
 
 /** Spread these into a list's input. */
 export const pageFields = {
@@ -22,61 +37,125 @@ export const pageFields = {
   cursor: z
     .string()
     .trim()
-    .toLowerCase()
-    .max(64)
+    .max(8000)
     .describe(
-      "The previous page's meta.next_cursor, unchanged (up to 64 characters). Leave out for the first page.",
+      "The previous page's meta.next_cursor, unchanged (up to 8000 characters). Leave out for the first page.",
     )
     .optional(),
 };
 
-interface ListPlan<Entry, Code extends string> {
+type Listable = SQLiteTable & { seq: SQLiteColumn; id: SQLiteColumn };
+
+interface ListPlan<Entry, Code extends string, Table extends Listable = Listable> {
   guards?: Guards<Code>;
-  /** Pages follow `seq`, never a clock: Workers' clocks disagree. */
-  table: SQLiteTable & { seq: SQLiteColumn; id: SQLiteColumn };
-  entry: SQL<Entry>;
-  /** The rows that this caller may know of. A cursor must name one of them. */
+  table: Table;
+  /** Makes an entry of a row, in TypeScript or in SQL. */
+  entry: ((row: Table["$inferSelect"]) => Entry) | SQL<Entry>;
+  /** The rows that this caller may know of. */
   visible?: SQL;
   filters?: (SQL | undefined)[];
+  /** The default is newest first. Ties follow `seq`, never a clock: Workers' clocks disagree. */
+  orderBy?: Column | SQL | (Column | SQL)[];
   oldestFirst?: boolean;
   /** The id after which the first page starts. */
-  after?: SQL;
+  after?: SQL | string;
 }
 
-type PageValues = { pageLimit: number; pageCursor: string | undefined };
+/** A cursor is a sealed place in the order, or the id of a row that is still there. */
+type Start = { pageSealed?: true; pageId?: string };
 
-/** A page of a table's rows. The cursor is the last row's id: `seq` would reveal the volume. */
+interface PageStatements {
+  guards: CompiledGuard[];
+  page: Query;
+  /** Tells this order from any other. */
+  order: string;
+  decode(rows: Row[]): { id: unknown; place: unknown[]; entry: unknown }[];
+}
+
+type AnyPlan = ListPlan<unknown, string>;
+type AnyForm = HandlerOrPlan<never, never, Values, AnyPlan, AnyPlan>;
+
 export function defineList<
   const R extends Route,
   Input extends z.ZodObject<typeof pageFields>,
   Output extends z.ZodType,
   V extends Values,
+  Table extends Listable,
   Code extends string = never,
+  A extends Auth = "key",
 >(
-  declaration: Declaration<R, Input, Output, Code> & {
-    values(input: z.output<Input>, circumstances: Circumstances): V;
-    plan(v: Placeholders<V>): ListPlan<z.output<Output>, NoInfer<Code> | "VALIDATION_FAILED">;
-  },
+  declaration: Declaration<R, Input, Output, Code> &
+    Access<A> & {
+      /** For a feed, which must fail once its cursor's row is gone, since others may be too. */
+      pagesById?: boolean;
+    } & HandlerOrPlan<
+      z.output<Input>,
+      NoInfer<A>,
+      V,
+      ListPlan<z.output<Output>, NoInfer<Code> | "VALIDATION_FAILED", Table>,
+      ListPlan<z.output<Output>, NoInfer<Code> | "VALIDATION_FAILED", Table>
+    >,
 ): Operation<R, Input, Output, "list"> {
-  const readRows = planReader<PageValues>((v) =>
-    pageOf(declaration.plan(v as Placeholders<V> & typeof v), v),
-  );
+  const prepare = preparerOf(declaration as unknown as AnyForm);
+  const declared = declare(declaration);
   return {
-    ...declaration,
-    ...parseRoute(declaration.route),
+    ...declared,
     kind: "list",
     status: 200,
     async run(call, context) {
       const { limit, cursor } = call.input;
-      const values = { ...declaration.values(call.input, call), pageCursor: cursor };
-      // One row more than the page tells whether there is another page.
-      const rows = await readRows(context, call.caller, { ...values, pageLimit: limit + 1 });
-      const last = rows.length > limit ? rows[limit - 1] : undefined;
+      const sealed = cursor?.startsWith(CURSOR_PREFIX) ? cursor : undefined;
+      const start: Start = sealed ? { pageSealed: true } : { pageId: cursor?.toLowerCase() };
+      const { guards, page, order, decode, values } = await prepare(call, start, context);
+
+      const parents = declared.pathFields.map((field) => Reflect.get(call.input, field));
+      const list = [declaration.id, call.caller?.accountId, ...parents, order].join();
+      const place = sealed ? await openCursor(sealed, list, context) : [];
+      if (!place) throw unknownCursor;
+
+      const [found = []] = await runGuarded(context, [...accessOf(call), ...guards], [page], {
+        ...values,
+        ...start,
+        ...Object.fromEntries(place.map((value, index) => [`page.${index}`, value])),
+        // One row more than the page tells whether there is another page.
+        "page.limit": limit + 1,
+      });
+      const rows = decode(found.slice(0, limit));
+      const last = found.length > limit ? rows.at(-1) : undefined;
+      const next =
+        last && (declaration.pagesById ? String(last.id) : sealCursor(last.place, list, context));
       return {
-        data: `[${rows.slice(0, limit).join()}]`,
-        meta: { next_cursor: last ? JSON.parse(last).id : null },
+        data: JSON.stringify(rows.map(({ entry }) => conform(declaration.output, entry))),
+        meta: { next_cursor: (await next) ?? null },
       };
     },
+  };
+}
+
+function preparerOf(
+  form: AnyForm,
+): (
+  call: Call<unknown>,
+  start: Start,
+  runtime: Runtime,
+) => Promise<PageStatements & { values?: Values }> {
+  if (form.handler) {
+    return async (call, start, runtime) => {
+      const handler = (read: Read) => form.handler({ ...call, read } as never);
+      const { outcome, reader } = await runReadHandler(handler, accessOf(call), runtime);
+      const statements = pageStatements(outcome, start);
+      return { ...statements, guards: [...reader.guards, ...statements.guards] };
+    };
+  }
+
+  const statementsFor = prepared(
+    ({ pageSealed, pageId, ...v }: Placeholders<Values>) =>
+      pageStatements(form.plan(v), { pageSealed, pageId }),
+    ({ guards, page }) => [page, ...guards.map(({ query }) => query)],
+  );
+  return async (call, start) => {
+    const values = form.values(call.input as never, call as never);
+    return { ...statementsFor({ ...values, ...start }), values };
   };
 }
 
@@ -88,20 +167,48 @@ const unknownCursor = validationFailed([
   ),
 ]);
 
-function pageOf(plan: ListPlan<unknown, string>, v: Placeholders<PageValues>): ReadPlan {
-  const { table, visible, guards = [], filters = [] } = plan;
-  const [order, beyond] = plan.oldestFirst ? [asc, gt] : [desc, lt];
-  const start = v.pageCursor ?? plan.after;
-  const startSeq = start && lookUp(table.seq, eq(table.id, start));
+function pageStatements(plan: AnyPlan, start: Record<string, unknown>): PageStatements {
+  const { table, entry, visible, guards = [], filters = [] } = plan;
+  const sorted = [plan.orderBy ?? []].flat().map(sortKeyOf);
+  const descending = sorted.at(-1)?.descending ?? !plan.oldestFirst;
+  const keys = [...sorted, { expression: table.seq, descending }];
+  const places = keys.map(({ expression }) => sql`${expression}`);
 
-  const page = db
-    .select({ json: plan.entry.as("json") })
-    .from(table)
-    .where(and(visible, ...filters, startSeq && beyond(table.seq, startSeq)))
-    .orderBy(order(table.seq))
-    // Drizzle takes any SQL here, though its types do not say so.
-    .limit(v.pageLimit as never);
+  const cursorId = start.pageId ? placeholder("pageId") : undefined;
+  const startId = cursorId ?? plan.after;
+  const placeOfId = (value: SQL): SQL =>
+    sql`${db.select({ value }).from(table).where(eq(table.id, startId))}`;
+  const place = start.pageSealed
+    ? keys.map((_, index) => placeholder(`page.${index}`))
+    : startId
+      ? places.map(placeOfId)
+      : [];
+
+  const { source, params, decode } = openSelect(
+    db
+      .select({
+        id: table.id,
+        place: { ...(places as object) },
+        // Nested, so that Drizzle leaves the table's name on the columns in it.
+        row: typeof entry === "function" ? getTableColumns(table) : sql`(${entry})`,
+      })
+      .from(table)
+      .where(and(visible, ...filters, isAfter(keys, place)))
+      .orderBy(...orderOf(keys))
+      // Drizzle takes any SQL here, though its types do not say so.
+      .limit(placeholder("page.limit") as never),
+  );
   const cursorGuard =
-    v.pageCursor && mustExist(table, and(eq(table.id, v.pageCursor), visible), unknownCursor);
-  return { guards: [...guards, cursorGuard], result: page };
+    cursorId && mustExist(table, and(eq(table.id, cursorId), visible), unknownCursor);
+  return {
+    guards: compileGuards([...guards, cursorGuard]),
+    page: { sql: `${source} select * from selected`, params },
+    order: compile(sql.join(orderOf(keys))).sql,
+    decode: (rows) =>
+      decode(rows).map(({ id, place, row }) => ({
+        id,
+        place: Object.values(place),
+        entry: typeof entry === "function" ? entry(row as never) : JSON.parse(String(row)),
+      })),
+  };
 }

@@ -1,9 +1,11 @@
 import type * as z from "zod";
-import type { Grant } from "../access/grant.ts";
-import type { RequestContext } from "../context.ts";
-import type { Deprecation } from "../deprecation.ts";
+import { type Grant, grantGuard } from "../access/grant.ts";
+import type { RequestContext, Runtime } from "../context.ts";
 import type { Problem } from "../problems/problem.ts";
-import type { Settings } from "../settings.ts";
+import type { RatePolicy } from "../settings.ts";
+import type { CompiledGuard } from "../sql/guard.ts";
+import type { Read } from "../sql/reader.ts";
+import type { Deprecation } from "./deprecation.ts";
 
 export type Method = "GET" | "POST" | "PATCH" | "PUT" | "DELETE";
 export type Route = `${Method} /${string}`;
@@ -16,10 +18,8 @@ export interface Declaration<
   Code extends string = string,
 > {
   id: string;
-  /** Such as "POST /orders/{id}/cancel". */
+  /** Such as "POST /bookings/{id}/cancel". */
   route: R;
-  /** Null lets any key call it. */
-  scope: string | null;
   summary: string;
   /** Tells an agent when to call it. What a repeat does is added from its kind. */
   description: string;
@@ -27,7 +27,7 @@ export interface Declaration<
   input: Input;
   /** A body that works. The spec shows it, and the shared tests send it. */
   example?: Partial<z.input<Input>>;
-  /** The answer's `data`. For a list, one entry of it. */
+  /** The response's `data`. For a list, one entry of it. */
   output: Output;
   /** One example of each problem of its own. It can raise no other. */
   problems?: Problem<Code>[];
@@ -38,15 +38,33 @@ export interface Declaration<
   worksInMaintenance?: boolean;
 }
 
-/** Who is calling, and when. `now` is taken once, so that a request agrees with itself. */
-export interface Circumstances {
-  caller: Grant;
+export type Auth = "none" | "key";
+
+/** Who may call an operation. */
+export type Access<A extends Auth> = { auth?: A } & (A extends "none"
+  ? {
+      /** For each address. The default is the setting RATE_LIMIT, over all public operations. */
+      rateLimit?: RatePolicy;
+      scope?: never;
+    }
+  : {
+      /** Of a list, any one will do. Null lets any key call it. */
+      scope: string | string[] | null;
+    });
+
+/** Who is calling, and when. `now` is taken once for each run, so that it agrees with itself. */
+export interface OperationContext<A extends Auth = "key"> extends Runtime {
+  caller: A extends "none" ? undefined : Grant;
   now: string;
-  settings: Settings;
+  /** Such as https://api.example. */
+  origin: string;
+  /** Whether the caller's key has the scope. It throws for one that no resource declares. */
+  hasScope(scope: string): boolean;
 }
 
-/** An admitted call with valid input. */
-export interface Call<Input = Record<string, unknown>> extends Circumstances {
+/** An allowed call with valid input. */
+export interface Call<Input = Record<string, unknown>, A extends Auth = Auth>
+  extends OperationContext<A> {
   input: Input;
   /** On writes: the caller's key, the route with its ids filled in, and what the request means. */
   idempotency?: {
@@ -56,6 +74,10 @@ export interface Call<Input = Record<string, unknown>> extends Circumstances {
     isSameRequest(storedFingerprint: string): boolean;
   };
 }
+
+export type Handler<Input, A extends Auth, Outcome> = (
+  context: Call<Input, A> & { read: Read },
+) => Outcome | Promise<Outcome>;
 
 export interface Result {
   /** JSON text. */
@@ -77,6 +99,10 @@ export interface Operation<
   method: Method;
   path: string;
   pathFields: string[];
+  isPublic: boolean;
+  rateLimit?: RatePolicy;
+  /** Any one of these will do. With none, any key may call it. */
+  scopes: string[];
   status: 200 | 201;
   /** The path at which a new record can be read, less its id. */
   location?: string;
@@ -85,10 +111,29 @@ export interface Operation<
   run(call: Call<z.output<Input>>, context: RequestContext): Promise<Result>;
 }
 
-export function parseRoute(route: Route): Pick<Operation, "method" | "path" | "pathFields"> {
+type Common = Pick<Operation, "method" | "path" | "pathFields" | "isPublic" | "scopes">;
+
+/** Checks a declaration, and adds what follows from it for any kind of operation. */
+export function declare<R extends Route, Input extends z.ZodObject, Output extends z.ZodType>(
+  declaration: Declaration<R, Input, Output>,
+): Declaration<R, Input, Output> & Common {
+  const { id, route, input, auth, scope } = declaration as Declaration & Access<Auth>;
   const [method, path] = route.split(" ") as [Method, string];
-  return { method, path, pathFields: path.match(/(?<=\{)\w+/g) ?? [] };
+  const pathFields = path.match(/(?<=\{)[^}]*/g) ?? [];
+
+  if (/\/:/.test(path)) throw new Error(`${id} has :name in its route. Write {name}`);
+  const missing = pathFields.find((field) => !Object.hasOwn(input.shape, field));
+  if (missing) throw new Error(`${id} has {${missing}} in its route, but not in its input`);
+  if ((auth === "none") === (scope !== undefined)) {
+    throw new Error(`${id} needs either a scope or auth: "none"`);
+  }
+  const scopes = [scope ?? []].flat();
+  return { ...declaration, method, path, pathFields, isPublic: auth === "none", scopes };
 }
+
+/** The guards that every batch of a call must pass. */
+export const accessOf = ({ caller }: Call<unknown>): CompiledGuard[] =>
+  caller ? [grantGuard(caller)] : [];
 
 export const fillPath = (path: string, valueFor: (field: string) => string): string =>
   path.replace(/\{(\w+)\}/g, (_, field) => valueFor(field));

@@ -6,7 +6,6 @@ import {
   rateLimitExceeded,
   unknownKey,
 } from "../access/problems.ts";
-import { operationSunset } from "../deprecation.ts";
 import { keyMalformed, keyMissing, keyReused } from "../idempotency/problems.ts";
 import { unknownField } from "../input/validate.ts";
 import { oncePer } from "../once.ts";
@@ -22,15 +21,14 @@ import {
   validationFailed,
 } from "../problems/catalogue.ts";
 import type { Problem } from "../problems/problem.ts";
+import { operationSunset } from "./deprecation.ts";
 import type { Operation } from "./operation.ts";
 
 const spentQuota = { name: "key", limit: 60, window_seconds: 60, available: 0, resetSeconds: 1 };
 
+const ON_A_KEY = [unknownKey, apiKeyRevoked, apiKeyExpired, accountClosed];
+
 const ON_ANY_CALL = [
-  unknownKey,
-  apiKeyRevoked,
-  apiKeyExpired,
-  accountClosed,
   rateLimitExceeded({ ...spentQuota, allowed: false }),
   validationFailed([unknownField("colour", "Use only the names that the operation lists.")]),
   internalError,
@@ -40,7 +38,7 @@ const ON_ANY_CALL = [
 
 const ON_A_BODY = [
   malformedJson("is not valid JSON"),
-  payloadTooLarge,
+  payloadTooLarge(),
   unsupportedMediaType("Content-Type"),
 ];
 
@@ -54,10 +52,11 @@ const ON_A_WRITE = [
 
 /** One example of every problem that an operation can answer with, by status. */
 export const problemsOf = oncePer((operation: Operation): Problem[] => {
-  const { scope, method, kind, deprecated, problems = [] } = operation;
+  const { isPublic, scopes, method, kind, deprecated, problems = [] } = operation;
   const examples = [
     ...ON_ANY_CALL,
-    ...(scope ? [insufficientScope(scope)] : []),
+    ...(isPublic ? [] : ON_A_KEY),
+    ...scopes.slice(0, 1).map(insufficientScope),
     ...(method === "GET" ? [] : ON_A_BODY),
     ...(kind === "write" ? ON_A_WRITE : []),
     ...(deprecated ? [operationSunset(deprecated)] : []),

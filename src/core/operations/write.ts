@@ -1,69 +1,152 @@
 import type * as z from "zod";
-import { grantValues } from "../access/grant.ts";
+import { conform } from "../conform.ts";
 import type { RequestContext } from "../context.ts";
-import { type Committed, commit } from "../idempotency/commit.ts";
-import { type Claim, type WritePlan, writeStatements } from "../idempotency/statements.ts";
-import { describeError } from "../log.ts";
-import { type Placeholders, prepared, type Values } from "../sql/batch.ts";
+import { commit, type Prepared } from "../idempotency/commit.ts";
+import { keyReused } from "../idempotency/problems.ts";
 import {
+  type Changes,
+  queriesOf,
+  type WritePlan,
+  writeStatements,
+} from "../idempotency/statements.ts";
+import { describeError } from "../log.ts";
+import type { Values } from "../sql/batch.ts";
+import { type Placeholders, prepared } from "../sql/prepared.ts";
+import type { Read } from "../sql/reader.ts";
+import type { JsonQuery } from "../sql/select.ts";
+import {
+  type Access,
+  type Auth,
+  accessOf,
   type Call,
-  type Circumstances,
   type Declaration,
+  declare,
+  type Handler,
   type Operation,
-  parseRoute,
+  type OperationContext,
   type Result,
   type Route,
 } from "./operation.ts";
 
-interface Behaviour<Input, V extends Values, Data, Code extends string> {
+/** The response: `data` that the handler has made, or a `result` to select after the writes. */
+type Response<Data> = { data: Data; result?: never } | { result: JsonQuery<Data>; data?: never };
+
+export type WriteOutcome<Data, Code extends string = string> = Changes<Code> &
+  Response<Data> & {
+    /** Members that only the first response has, because they must never be stored. */
+    reveal?: Partial<Data>;
+  };
+
+interface WithHandler<Input, A extends Auth, Data, Code extends string> {
+  /** Ordinary code. It runs again if what it read has changed, so it must have no other effect. */
+  handler: Handler<Input, A, WriteOutcome<Data, Code>>;
+  /** Runs after a replay too, so it must be safe to repeat. If it fails, the write still stands. */
+  afterCommit?(input: Input, context: RequestContext): Promise<void> | void;
+  plan?: never;
+}
+
+interface WithPlan<Input, A extends Auth, V extends Values, Data, Code extends string> {
+  /** Everything that differs from call to call: input, new ids, the time. */
+  values(input: Input, context: OperationContext<A>): V;
+  /** Runs once, on placeholders for those values, to build the SQL. */
+  plan(v: Placeholders<V>): WritePlan<Data, Code>;
+  reveal?(values: NoInfer<V>): Partial<Data>;
+  afterCommit?(values: NoInfer<V>, context: RequestContext): Promise<void> | void;
+  handler?: never;
+}
+
+interface Creation {
   /** 201 for a creation. */
   status?: 200 | 201;
   /** The path at which a new record can be read, less its id. */
   location?: string;
-  /** Everything that differs from call to call: input, new ids, the time. */
-  values(input: Input, circumstances: Circumstances): V;
-  /** Runs once, on placeholders for those values, to build the SQL. */
-  plan(v: Placeholders<V>): WritePlan<Data, Code | "VALIDATION_FAILED">;
-  /** Members that only the first answer has, because they must never be stored. */
-  reveal?(values: NoInfer<V>): Partial<Data>;
-  /** Runs after a replay too, so it must be safe to repeat. If it fails, the write still stands. */
-  afterCommit?(values: NoInfer<V>, context: RequestContext): Promise<void> | void;
 }
 
-/** An operation that changes something: exactly once for each idempotency key. */
+type AnyForm =
+  WithHandler<never, never, unknown, string> | WithPlan<never, never, Values, unknown, string>;
+
+/** One run's statements, and what is left to do once they have committed. */
+interface Run extends Prepared {
+  reveal?: unknown;
+  afterCommit(context: RequestContext): Promise<void> | void;
+}
+
 export function defineWrite<
   const R extends Route,
   Input extends z.ZodObject,
   Output extends z.ZodType,
   V extends Values,
   Code extends string = never,
+  A extends Auth = "key",
 >(
   declaration: Declaration<R, Input, Output, Code> &
-    Behaviour<z.output<Input>, V, z.output<Output>, NoInfer<Code>>,
+    Access<A> &
+    Creation &
+    (
+      | WithHandler<
+          z.output<Input>,
+          NoInfer<A>,
+          z.output<Output>,
+          NoInfer<Code> | "VALIDATION_FAILED"
+        >
+      | WithPlan<
+          z.output<Input>,
+          NoInfer<A>,
+          V,
+          z.output<Output>,
+          NoInfer<Code> | "VALIDATION_FAILED"
+        >
+    ),
 ): Operation<R, Input, Output, "write"> {
-  const { status = 200, location, reveal, afterCommit } = declaration;
-  const statementsFor = prepared((v: Placeholders<V>) => writeStatements(declaration.plan(v)));
+  const { status = 200, location, output } = declaration;
+  const prepare = preparerOf(declaration as AnyForm, output);
 
-  async function write(call: Call<z.output<Input>>, context: RequestContext): Promise<Result> {
-    const values = declaration.values(call.input, call);
-    const claim = claimOf(call, status, context);
-    const committed = await commit(
-      statementsFor(values),
-      { ...values, ...grantValues(call.caller) },
-      claim,
+  async function write(call: Call<unknown>, context: RequestContext): Promise<Result> {
+    const { idempotency, caller, now, settings } = call;
+    if (!idempotency) throw new Error("A write ran without an idempotency key");
+    const { isSameRequest, ...key } = idempotency;
+    const { requestId } = context;
+    const { accountId = "", keyId: apiKeyId = "" } = caller ?? {};
+    const expiry = Date.parse(now) + settings.IDEMPOTENCY_TTL_SECONDS * 1000;
+    const expiresAt = new Date(expiry).toISOString();
+
+    let run: Run | undefined;
+    const stored = await commit(
+      {
+        claim: { ...key, accountId, apiKeyId, requestId, status, now, expiresAt },
+        access: accessOf(call),
+        async prepare(read) {
+          run = await prepare(call, read);
+          return run;
+        },
+      },
       context,
     );
-    try {
-      await afterCommit?.(values, context);
-    } catch (error) {
+
+    const data = JSON.parse(stored.data);
+    const replayed = stored.requestId !== requestId;
+    // Anyone can send a public write's key, so its refusal names nothing.
+    const existingId = caller && data?.id;
+    if (stored.apiKeyId !== apiKeyId) throw keyReused("another API key", existingId);
+    if (replayed && !isSameRequest(stored.fingerprint)) throw keyReused("other fields", existingId);
+    await Promise.try(() => run?.afterCommit(context)).catch((error: unknown) => {
       context.log.cause = describeError(error);
-    }
-    return resultOf(committed, location, reveal?.(values));
+    });
+
+    const revealed = !replayed && run?.reveal ? { ...data, ...run.reveal } : data;
+    return {
+      status: stored.status,
+      data: JSON.stringify(conform(output, revealed)),
+      meta: replayed ? { replayed } : undefined,
+      headers: {
+        ...(location && { Location: `${location}/${data.id}` }),
+        ...(replayed && { "Idempotency-Replayed": "true" }),
+      },
+    };
   }
 
   return {
-    ...declaration,
-    ...parseRoute(declaration.route),
+    ...declare(declaration),
     kind: "write",
     status,
     run(call, context) {
@@ -75,30 +158,36 @@ export function defineWrite<
   };
 }
 
-function claimOf(call: Call<unknown>, status: number, { requestId }: RequestContext): Claim {
-  const { idempotency, caller, now, settings } = call;
-  if (!idempotency) throw new Error("A write ran without an idempotency key");
-  const expiry = Date.parse(now) + settings.IDEMPOTENCY_TTL_SECONDS * 1000;
-  return {
-    ...idempotency,
-    accountId: caller.accountId,
-    apiKeyId: caller.keyId,
-    requestId,
-    status,
-    now,
-    expiresAt: new Date(expiry).toISOString(),
-  };
-}
-
-function resultOf(committed: Committed, location?: string, secrets?: object): Result {
-  const { status, data, replayed } = committed;
-  const headers: Result["headers"] = location
-    ? { Location: `${location}/${JSON.parse(data).id}` }
-    : {};
-  if (replayed) {
-    headers["Idempotency-Replayed"] = "true";
-    return { status, data, headers, meta: { replayed } };
+function preparerOf(
+  form: AnyForm,
+  output: z.ZodType,
+): (call: Call<unknown>, read: Read) => Run | Promise<Run> {
+  if (form.handler) {
+    return async (call, read) => {
+      const outcome = await form.handler({ ...call, read } as never);
+      if (!outcome?.result && outcome?.data === undefined) {
+        throw new Error("A handler must return data or result");
+      }
+      return {
+        statements: writeStatements(outcome),
+        data: JSON.stringify(conform(output, outcome.data)),
+        reveal: outcome.reveal,
+        afterCommit: (context) => form.afterCommit?.(call.input as never, context),
+      };
+    };
   }
-  const revealed = secrets ? JSON.stringify({ ...JSON.parse(data), ...secrets }) : data;
-  return { status, data: revealed, headers };
+
+  const statementsFor = prepared(
+    (v: Placeholders<Values>) => writeStatements(form.plan(v)),
+    queriesOf,
+  );
+  return (call) => {
+    const values = form.values(call.input as never, call as never);
+    return {
+      statements: statementsFor(values),
+      values,
+      reveal: form.reveal?.(values),
+      afterCommit: (context) => form.afterCommit?.(values, context),
+    };
+  };
 }

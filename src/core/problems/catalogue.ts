@@ -74,16 +74,19 @@ export const resourceBusy = problemType({
   retryAfterSeconds: 1,
 });
 
-export const payloadTooLarge = problemType({
+const PAYLOAD_TOO_LARGE = problemType({
   code: "PAYLOAD_TOO_LARGE",
   status: 413,
   title: "Payload too large",
   recovery: "change",
   meaning: `The body is over ${MAX_BODY_BYTES} bytes.`,
-})({
-  detail: `The request body is over the limit of ${MAX_BODY_BYTES} bytes.`,
-  advice: "Shorten the body, or split the work over several requests.",
 });
+
+export const payloadTooLarge = (maxBytes = MAX_BODY_BYTES): Problem =>
+  PAYLOAD_TOO_LARGE({
+    detail: `The request body is over the limit of ${maxBytes} bytes.`,
+    advice: "Shorten the body, or split the work over several requests.",
+  });
 
 const UNSUPPORTED_MEDIA_TYPE = problemType({
   code: "UNSUPPORTED_MEDIA_TYPE",

@@ -15,7 +15,7 @@ export interface ProblemType<Code extends string = string> {
 }
 
 /** One entry of `errors`. */
-export interface Fault {
+export interface FieldError {
   field: string;
   code: string;
   message: string;
@@ -23,7 +23,7 @@ export interface Fault {
 }
 
 /** A fault, with the sentence that is the problem's `detail` if it comes first. */
-export interface Finding extends Fault {
+export interface Finding extends FieldError {
   detail: string;
 }
 
@@ -31,10 +31,10 @@ export interface Finding extends Fault {
  * What happened this time. A model reads `detail`, `advice` and each `message` as instructions:
  * fill them with declared names, numbers and server-made ids, never with anyone's text.
  */
-export interface Facts {
+export interface ProblemDetails {
   detail: string;
   advice?: string;
-  errors?: Fault[];
+  errors?: FieldError[];
   retryAfterSeconds?: number;
   members?: Record<string, unknown>;
   headers?: Record<string, string>;
@@ -43,24 +43,24 @@ export interface Facts {
 /** Thrown to end a request. It is not an Error, because a refusal has no use for a stack. */
 export class Problem<Code extends string = string> {
   readonly type: ProblemType<Code>;
-  readonly facts: Facts;
+  readonly details: ProblemDetails;
 
-  constructor(type: ProblemType<Code>, facts: Facts) {
+  constructor(type: ProblemType<Code>, details: ProblemDetails) {
     this.type = type;
-    this.facts = facts;
+    this.details = details;
   }
 }
 
-/** Declares an error code. Call the result with this time's facts to get a Problem. */
+/** Declares an error code. Call the result with this time's details to get a Problem. */
 export function problemType<const Code extends string>(
   type: ProblemType<Code>,
-): (facts: Facts) => Problem<Code> {
-  return (facts) => new Problem(type, facts);
+): (details: ProblemDetails) => Problem<Code> {
+  return (details) => new Problem(type, details);
 }
 
-/** Facts for a problem that is a list of faults. */
-export function fromFindings(findings: Finding[], advice: string): Facts {
-  const errors = findings.map(({ detail: _, ...fault }) => fault);
+/** ProblemDetails for a problem that is a list of fieldErrors. */
+export function fromFindings(findings: Finding[], advice: string): ProblemDetails {
+  const errors = findings.map(({ detail: _, ...error }) => error);
   return { detail: findings[0]?.detail ?? "", advice, errors };
 }
 

@@ -1,12 +1,12 @@
-import type { Fault, Problem, ProblemType } from "./problem.ts";
+import type { FieldError, Problem, ProblemType } from "./problem.ts";
 
-const MAX_FAULTS = 20;
+const MAX_ERRORS = 20;
 const MAX_BYTES = 4000;
 /** Room for `errors_omitted`, and for the envelope format's few extra members. */
 const SPARE_BYTES = 120;
 
 /** The request that a problem answers. */
-export interface Occasion {
+export interface FailedRequest {
   origin: string;
   requestId: string;
   instance: string;
@@ -25,7 +25,7 @@ export interface ProblemBody {
   detail: string;
   instance: string;
   error_code: string;
-  errors: Fault[];
+  errors: FieldError[];
   errors_omitted?: number;
   retryable: boolean;
   retry_after_seconds?: number;
@@ -40,38 +40,38 @@ export const slugOf = (type: ProblemType): string => type.code.toLowerCase().rep
 export const isRetryable = ({ recovery }: ProblemType): boolean =>
   recovery === "wait" || recovery === "retry-once";
 
-export function problemBody(problem: Problem, occasion: Occasion): ProblemBody {
-  const { type, facts } = problem;
+export function problemBody(problem: Problem, request: FailedRequest): ProblemBody {
+  const { type, details } = problem;
   const body: ProblemBody = {
-    type: `${occasion.origin}/errors/${slugOf(type)}`,
+    type: `${request.origin}/errors/${slugOf(type)}`,
     title: type.title,
     status: type.status,
-    detail: sentences(facts.detail, moreFaults(facts.errors ?? []), outcomeInWords(occasion)),
-    instance: occasion.instance,
+    detail: sentences(details.detail, moreErrors(details.errors ?? []), outcomeInWords(request)),
+    instance: request.instance,
     error_code: type.code,
     errors: [],
-    ...facts.members,
+    ...details.members,
     retryable: isRetryable(type),
     retry_after_seconds: retryAfterOf(problem),
-    outcome: occasion.outcome,
+    outcome: request.outcome,
     requires_human: type.recovery === "human" || undefined,
-    next_action: nextAction(problem, occasion),
-    request_id: occasion.requestId,
+    next_action: nextAction(problem, request),
+    request_id: request.requestId,
   };
-  return withFaults(body, facts.errors ?? []);
+  return withErrors(body, details.errors ?? []);
 }
 
 export function problemHeaders(problem: Problem): Record<string, string> {
   const seconds = retryAfterOf(problem);
-  return { ...problem.facts.headers, ...(seconds && { "Retry-After": String(seconds) }) };
+  return { ...problem.details.headers, ...(seconds && { "Retry-After": String(seconds) }) };
 }
 
-const retryAfterOf = ({ type, facts }: Problem): number | undefined =>
-  isRetryable(type) ? (facts.retryAfterSeconds ?? 1) : undefined;
+const retryAfterOf = ({ type, details }: Problem): number | undefined =>
+  isRetryable(type) ? (details.retryAfterSeconds ?? 1) : undefined;
 
 const sentences = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join(" ");
 
-function moreFaults({ length }: Fault[]): string | undefined {
+function moreErrors({ length }: FieldError[]): string | undefined {
   if (length < 2) return undefined;
   return length === 2 ? "There is 1 more fault." : `There are ${length - 1} more faults.`;
 }
@@ -79,13 +79,13 @@ function moreFaults({ length }: Fault[]): string | undefined {
 function outcomeInWords({
   outcome,
   nothingDone = "changed nothing",
-}: Occasion): string | undefined {
+}: FailedRequest): string | undefined {
   if (outcome === "unknown") return "It is unknown whether this request was applied.";
   return outcome && `This request ${nothingDone}.`;
 }
 
-function nextAction(problem: Problem, { requestId, hasIdempotencyKey }: Occasion): string {
-  const { advice } = problem.facts;
+function nextAction(problem: Problem, { requestId, hasIdempotencyKey }: FailedRequest): string {
+  const { advice } = problem.details;
   const wait = `Wait ${retryAfterOf(problem)} s`;
   // Even after not_applied: an earlier try under this key may have succeeded.
   const keepKey = hasIdempotencyKey ? ", with the same idempotency key" : "";
@@ -106,12 +106,12 @@ function nextAction(problem: Problem, { requestId, hasIdempotencyKey }: Occasion
 }
 
 /** Every byte of an error is paid for in the caller's context window. */
-function withFaults(body: ProblemBody, faults: Fault[]): ProblemBody {
-  if (faults.length < 2) return { ...body, errors: faults };
+function withErrors(body: ProblemBody, fieldErrors: FieldError[]): ProblemBody {
+  if (fieldErrors.length < 2) return { ...body, errors: fieldErrors };
   let room = MAX_BYTES - SPARE_BYTES - JSON.stringify(body).length;
-  const errors = faults.slice(0, MAX_FAULTS).filter((fault) => {
-    room -= JSON.stringify(fault).length + 1;
+  const errors = fieldErrors.slice(0, MAX_ERRORS).filter((error) => {
+    room -= JSON.stringify(error).length + 1;
     return room >= 0;
   });
-  return { ...body, errors, errors_omitted: faults.length - errors.length || undefined };
+  return { ...body, errors, errors_omitted: fieldErrors.length - errors.length || undefined };
 }

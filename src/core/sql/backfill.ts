@@ -1,8 +1,8 @@
 import { and, eq, type SQL, sql } from "drizzle-orm";
 import type { SQLiteColumn, SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Runtime } from "../context.ts";
-import type { Placeholders } from "./batch.ts";
 import type { Guard } from "./guard.ts";
+import type { Placeholders } from "./prepared.ts";
 import { defineQuery } from "./query.ts";
 import { Rerun } from "./rerun.ts";
 import { db, jsonObject, selectJson } from "./select.ts";
@@ -61,7 +61,7 @@ export function defineBackfill<
   return {
     run,
     guard: () => ({
-      offenders: selectJson({})
+      violations: selectJson({})
         .from(table as SQLiteTable)
         .where(isPending)
         .limit(1),

@@ -1,61 +1,60 @@
-import { fillPlaceholders, type Query, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
-import QuickLRU from "quick-lru";
+import { fillPlaceholders, type Query, type SQLWrapper } from "drizzle-orm";
 import type { Runtime } from "../context.ts";
 import { callStorage } from "../storage.ts";
+import { COMPUTED, dialect } from "./dialect.ts";
 
-/** The values of one call. An object or a list is bound as JSON text. */
+/** The values of one call's placeholders. An object or a list is bound as JSON text. */
 export type Values = Record<string, unknown>;
 
-/** Stands in for `V` while SQL is built. A value that the call leaves undefined is undefined. */
-export type Placeholders<V> = {
-  [Name in keyof V & string]: SQL<Exclude<V[Name], undefined>> | Extract<V[Name], undefined>;
-};
+export type Row = Record<string, unknown>;
 
-const dialect = new SQLiteAsyncDialect();
+export const MAX_PARAMS = 100;
 
 export const compile = (statement: SQLWrapper): Query => dialect.sqlToQuery(statement.getSQL());
 
-/** The + changes no value. Without it, SQLite plans a statement again whenever it is bound. */
-export const placeholder = <Value>(name: string): SQL<Value> => sql`+${sql.placeholder(name)}`;
+/** The rows of a `selectJson` query, as text. */
+export const jsonOf = (rows: Row[] = []): string[] => rows.map((row) => String(row.json));
 
-/**
- * Building SQL costs more than running it, so `build` runs once for each set of values present.
- * An absent filter or rule is then absent from the SQL too, and the rest can use its index.
- */
-export function prepared<V extends Values, Built>(
-  build: (v: Placeholders<V>) => Built,
-): (values: V) => Built {
-  const variants = new QuickLRU<string, Built>({ maxSize: 64 });
-  return (values) => {
-    const names = Object.keys(values).filter((name) => values[name] !== undefined);
-    const variant = names.join();
-    let built = variants.get(variant);
-    if (!built) {
-      const placeholders = Object.fromEntries(names.map((name) => [name, placeholder(name)]));
-      built = build(placeholders as Placeholders<V>);
-      variants.set(variant, built);
-    }
-    return built;
-  };
-}
-
-/** One round trip and one transaction. Returns each statement's rows, as JSON text. */
+/** One round trip and one transaction. Returns each statement's rows. */
 export async function runBatch(
   runtime: Runtime,
   statements: Query[],
   values: Values = {},
-): Promise<string[][]> {
+): Promise<Row[][]> {
   const { DB } = runtime.env;
-  const bindable = Object.fromEntries(
-    Object.entries(values).map(([name, value]) => [
-      name,
-      typeof value === "object" && value !== null ? JSON.stringify(value) : value,
-    ]),
+  const bindable: Values = { [COMPUTED]: null };
+  for (const name of Object.keys(values)) bindable[name] = toBindable(name, values[name]);
+
+  const bound = statements.map(({ sql, params }) => {
+    const query = withinParamLimit({ sql, params: fillPlaceholders(params, bindable) });
+    return DB.prepare(query.sql).bind(...query.params);
+  });
+  const results = await callStorage(runtime, () => DB.batch<Row>(bound));
+  return results.map((result) => result.results);
+}
+
+function toBindable(name: string, value: unknown): unknown {
+  if (Number.isNaN(value)) throw new Error(`The value ${name} is NaN`);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value) || value.constructor === Object) return JSON.stringify(value);
+  throw new Error(
+    `The value ${name} is a ${value.constructor?.name}. Give a plan text, numbers, booleans or plain JSON`,
   );
-  const bound = statements.map(({ sql: text, params }) =>
-    DB.prepare(text).bind(...fillPlaceholders(params, bindable)),
-  );
-  const answers = await callStorage(runtime, () => DB.batch<{ json: string }>(bound));
-  return answers.map(({ results }) => results.map((row) => row.json));
+}
+
+const PARAM_OR_QUOTED = /\?|'[^']*'|"[^"]*"/g;
+
+/** D1 takes 100 parameters a statement. More than that travel together, as one JSON list. */
+function withinParamLimit({ sql, params }: Query): Query {
+  if (params.length <= MAX_PARAMS) return { sql, params };
+  const blobs: unknown[] = [];
+  const list: unknown[] = [];
+  let next = 0;
+  const rewritten = sql.replace(PARAM_OR_QUOTED, (token) => {
+    if (token !== "?") return token;
+    const param = params[next++];
+    const isScalar = param === null || ["string", "number", "boolean"].includes(typeof param);
+    return isScalar ? `(?1->>${list.push(param) - 1})` : `?${blobs.push(param) + 1}`;
+  });
+  return { sql: rewritten, params: [JSON.stringify(list), ...blobs] };
 }

@@ -1,24 +1,26 @@
-import { notExists, type SQL } from "drizzle-orm";
+import { notExists, type Query, type SQL } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { type Fault, Problem } from "../problems/problem.ts";
+import type { Runtime } from "../context.ts";
+import { type FieldError, Problem } from "../problems/problem.ts";
+import { compile, jsonOf, type Row, runBatch, type Values } from "./batch.ts";
 import { Rerun } from "./rerun.ts";
 import { type JsonQuery, oneRow, selectJson } from "./select.ts";
 
 /** A business rule: a query for the rows that break it, and the problem that they make. */
 export interface Guard<Code extends string = string> {
-  offenders: JsonQuery;
+  violations: JsonQuery;
   explain(rows: string[]): Problem<Code> | Rerun;
 }
 
 /** A rule that does not apply to a call is left undefined. */
 export type Guards<Code extends string = string> = (Guard<Code> | undefined)[];
 
-export function guard<Row, Code extends string>(
-  offenders: JsonQuery<Row>,
-  explain: (first: Row, all: Row[]) => Problem<Code>,
+export function guard<Found, Code extends string>(
+  violations: JsonQuery<Found>,
+  explain: (first: Found, all: Found[]) => Problem<Code>,
 ): Guard<Code> {
   return {
-    offenders,
+    violations,
     explain(json) {
       const rows = json.map((row) => JSON.parse(row));
       return explain(rows[0], rows);
@@ -46,11 +48,41 @@ export function mustNotExist<Code extends string>(
   return guard(selectJson({}).from(table).where(where).limit(1), () => problem);
 }
 
-/** The first broken rule gives the code, and every broken rule adds its faults. A rerun comes first. */
-export function problemOf(guards: Guard[], offenders: string[][]): Problem | Rerun | undefined {
+export interface CompiledGuard {
+  query: Query;
+  explain: Guard["explain"];
+}
+
+export const compileGuards = (guards: Guards = []): CompiledGuard[] =>
+  guards
+    .filter((guard) => guard !== undefined)
+    .map(({ violations, explain }) => ({ query: compile(violations), explain }));
+
+/** Runs queries in one batch with guards, and returns their rows unless a guard objects. */
+export async function runGuarded(
+  runtime: Runtime,
+  guards: CompiledGuard[],
+  queries: Query[],
+  values?: Values,
+): Promise<Row[][]> {
+  const results = await runBatch(
+    runtime,
+    [...guards.map(({ query }) => query), ...queries],
+    values,
+  );
+  const problem = problemOf(guards, results);
+  if (problem) throw problem;
+  return results.slice(guards.length);
+}
+
+/** The first broken rule gives the code, and every broken rule adds its field errors. A rerun comes first. */
+export function problemOf(
+  guards: CompiledGuard[],
+  violations: Row[][],
+): Problem | Rerun | undefined {
   const objections = guards.flatMap(({ explain }, index) => {
-    const rows = offenders[index];
-    return rows?.length ? [explain(rows)] : [];
+    const rows = violations[index];
+    return rows?.length ? [explain(jsonOf(rows))] : [];
   });
   const rerun = objections.find((objection) => objection instanceof Rerun);
   if (rerun) return rerun;
@@ -58,9 +90,9 @@ export function problemOf(guards: Guard[], offenders: string[][]): Problem | Rer
   const problems = objections as Problem[];
   const [first, second] = problems;
   if (!first || !second) return first;
-  return new Problem(first.type, { ...first.facts, errors: problems.flatMap(faultsOf) });
+  return new Problem(first.type, { ...first.details, errors: problems.flatMap(fieldErrorsOf) });
 }
 
 /** A rule that blames no field still needs an entry, or another rule would hide it. */
-const faultsOf = ({ type, facts }: Problem): Fault[] =>
-  facts.errors ?? [{ field: "request", code: type.code.toLowerCase(), message: facts.detail }];
+const fieldErrorsOf = ({ type, details }: Problem): FieldError[] =>
+  details.errors ?? [{ field: "request", code: type.code.toLowerCase(), message: details.detail }];

@@ -1,11 +1,24 @@
-// Every query here selects one column of JSON. An answer can then be stored inside the batch that
-// makes it, and sent on without being parsed.
+// A plan's queries each select one column of JSON, so that a batch can store its own answer.
 import { Column, type GetColumnData, is, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { drizzle } from "drizzle-orm/d1";
+import { DrizzleD1Database, SQLiteD1Session } from "drizzle-orm/d1";
 import type { SQLiteColumn, SQLiteSelectBuilder } from "drizzle-orm/sqlite-core";
+import { dialect } from "./dialect.ts";
+
+function refuseToRun(): never {
+  throw new Error(
+    "db only builds statements. Give a select to read, and return the rest in writes",
+  );
+}
+
+const noDatabase = { prepare: () => ({ bind: refuseToRun }), batch: refuseToRun };
 
 /** Builds statements and has no database behind it: `runBatch` is what runs them. */
-export const db = drizzle({} as D1Database);
+export const db = new DrizzleD1Database(
+  "async",
+  dialect,
+  new SQLiteD1Session(noDatabase as unknown as D1Database, dialect, undefined),
+  undefined,
+);
 
 type Members = Record<string, Column | SQL>;
 
@@ -55,3 +68,7 @@ export const lookUp = <Value extends SQLiteColumn>(
   column: Value,
   where: SQL | undefined,
 ): SQL<GetColumnData<Value>> => sql`${db.select({ column }).from(column.table).where(where)}`;
+
+/** Like `newId`, for a statement that is built once and must make a new id each time it runs. */
+export const newIdInSql = (prefix: string): SQL<string> =>
+  sql`${prefix} || printf('_%012x', unixepoch('subsec') * 1000) || lower(hex(randomblob(10)))`;

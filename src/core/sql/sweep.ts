@@ -1,7 +1,8 @@
 import { inArray, type SQL, sql } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Runtime } from "../context.ts";
-import type { Placeholders, Values } from "./batch.ts";
+import type { Values } from "./batch.ts";
+import type { Placeholders } from "./prepared.ts";
 import { defineQuery } from "./query.ts";
 import { db, oneRow, selectJson } from "./select.ts";
 

@@ -1,7 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
-import { instructionsOf } from "../../core/api.ts";
-import { describeOperation } from "../../core/operations/manual.ts";
+import { instructionsOf } from "../../core/instructions.ts";
+import { describeOperation } from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 import { problemsOf } from "../../core/operations/problems.ts";
 import { notMigrated, serviceUnavailable } from "../../core/problems/catalogue.ts";
@@ -14,7 +14,7 @@ import { problemResponse, successResponse } from "./responses.ts";
 type Registry = OpenAPIHono["openAPIRegistry"];
 
 export function openApiDocument(site: Site): object {
-  const { api, origin, settings } = site;
+  const { api, origin, env, settings } = site;
   const app = new OpenAPIHono();
   const registry = app.openAPIRegistry;
 
@@ -34,15 +34,18 @@ export function openApiDocument(site: Site): object {
 
   const document = app.getOpenAPI31Document({
     openapi: "3.1.0",
-    info: { title: api.title, version: api.version, description: instructionsOf(api, settings) },
+    info: { title: api.title, version: api.version, description: instructionsOf(api, env) },
     servers: [{ url: origin }],
   });
   return { ...document, components: { ...document.components, headers: headersUsedIn(document) } };
 }
 
 function routeOf(operation: Operation, failures: RouteConfig["responses"]): RouteConfig {
-  const { id, method, path, scope, summary, status, output, deprecated } = operation;
-  const access = scope ? `Needs the scope ${scope}.` : "Any API key may call it.";
+  const { id, method, path, isPublic, scopes, summary, status, output, deprecated } = operation;
+  const forKeys =
+    scopes.length > 0 ? `Needs the scope ${scopes.join(" or ")}.` : "Any API key may call it.";
+  const access = isPublic ? "It needs no API key." : forKeys;
+  const requirements = scopes.length > 0 ? scopes.map((scope) => [scope]) : [[]];
   return {
     operationId: id,
     method: method.toLowerCase() as RouteConfig["method"],
@@ -51,7 +54,7 @@ function routeOf(operation: Operation, failures: RouteConfig["responses"]): Rout
     summary,
     description: `${describeOperation(operation)} ${access}`,
     deprecated: deprecated && true,
-    security: [{ apiKey: scope ? [scope] : [] }],
+    security: isPublic ? [] : requirements.map((apiKey) => ({ apiKey })),
     ...requestOf(operation),
     responses: { [status]: successResponse(output, operation), ...failures },
   };
@@ -73,7 +76,7 @@ function failuresOf(
     }
     const name = sharedName(operation, status);
     if (!shared.has(name)) {
-      const subject = {
+      const target = {
         method,
         instance: "/path",
         operation: { ...operation, nothingDone: undefined },
@@ -81,7 +84,7 @@ function failuresOf(
       registry.registerComponent(
         "responses",
         name,
-        problemResponse(problems, subject, site) as never,
+        problemResponse(problems, target, site) as never,
       );
       shared.add(name);
     }
@@ -91,14 +94,14 @@ function failuresOf(
 }
 
 /** Names all that a common response depends on, such as Write403-orders-write. */
-function sharedName({ method, kind, scope }: Operation, status: number): string {
+function sharedName({ method, kind, scopes: [scope] }: Operation, status: number): string {
   const action = kind === "write" ? "Write" : method === "GET" ? "Read" : "Check";
   const byScope = status === 403 && scope ? `-${scope.replace(/\W/g, "-")}` : "";
   return `${action}${status}${byScope}`;
 }
 
 function healthRoute(site: Site): RouteConfig {
-  const subject = { method: "GET", instance: "/health" };
+  const target = { method: "GET", instance: "/health" };
   return {
     operationId: "getHealth",
     method: "get",
@@ -111,8 +114,8 @@ function healthRoute(site: Site): RouteConfig {
     security: [],
     responses: {
       200: successResponse(z.object({ status: z.enum(["ok"]).describe("Always ok.") })),
-      500: problemResponse([notMigrated], subject, site),
-      503: problemResponse([serviceUnavailable], subject, site),
+      500: problemResponse([notMigrated], target, site),
+      503: problemResponse([serviceUnavailable], target, site),
     },
   };
 }

@@ -22,7 +22,7 @@ export const Meta = z
       .optional()
       .describe("Present if the operation is deprecated."),
   })
-  .meta({ id: "Meta", description: "Facts about this answer." });
+  .meta({ id: "Meta", description: "ProblemDetails about this answer." });
 
 export const PageMeta = z
   .object({
@@ -32,9 +32,12 @@ export const PageMeta = z
       .nullable()
       .describe("Pass it as 'cursor' for the next page. Null on the last page."),
   })
-  .meta({ id: "PageMeta", description: "Facts about this answer, and where the next page is." });
+  .meta({
+    id: "PageMeta",
+    description: "ProblemDetails about this answer, and where the next page is.",
+  });
 
-const Fault = z.object({
+const FieldError = z.object({
   field: z.string().describe("The field's path as it was sent, such as items[1].quantity."),
   code: z.string().describe("A stable name for the fault, such as required or too_large."),
   message: z.string().describe("The rule that the field breaks."),
@@ -48,7 +51,7 @@ export function problemSchema(types: ProblemType[], format: Settings["ERROR_FORM
   const ownMembers: z.ZodRawShape = Object.assign({}, ...types.map(({ members }) => members));
   const extensions = {
     error_code: z.enum(types.map(({ code }) => code)).describe("What to branch on."),
-    errors: z.array(Fault).describe("Every fault at once. Empty if no field is to blame."),
+    errors: z.array(FieldError).describe("Every fault at once. Empty if no field is to blame."),
     errors_omitted: z.int().optional().describe("How many more faults did not fit in 'errors'."),
     retry_after_seconds: z.int().min(1).optional().describe("If retryable: wait this long first."),
     outcome: z

@@ -4,7 +4,7 @@ import {
   inputSchemaOf,
   type JsonSchema,
   needsBody,
-} from "../../core/operations/manual.ts";
+} from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 
 type RequestParts = Pick<RouteConfig, "parameters" | "requestBody">;
@@ -31,7 +31,7 @@ export function requestOf(operation: Operation): RequestParts {
     return { parameters } as RequestParts;
   }
 
-  const key = idempotencyKeySchema();
+  const key = idempotencyKeySchema(operation);
   if (kind === "write") parameters.push(parameter("Idempotency-Key", "header", key, true));
   const description =
     kind === "write"

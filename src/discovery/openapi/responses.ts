@@ -1,6 +1,6 @@
 import type { RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
-import type { Subject } from "../../core/answer.ts";
+import type { Target } from "../../core/answer.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 import { errorFormats } from "../../core/problems/formats.ts";
 import type { Problem } from "../../core/problems/problem.ts";
@@ -36,11 +36,11 @@ export function successResponse(output: z.ZodType, operation?: Operation): Respo
 }
 
 /** The response for problems that share a status. */
-export function problemResponse(problems: Problem[], subject: Subject, site: Site): ResponseConfig {
+export function problemResponse(problems: Problem[], target: Target, site: Site): ResponseConfig {
   const types = problems.map(({ type }) => type);
   const examples = problems.map((problem) => [
     problem.type.code,
-    { value: exampleAnswer(problem, subject, site) },
+    { value: exampleAnswer(problem, target, site) },
   ]);
   const codes = { properties: { error_code: { enum: types.map(({ code }) => code) } } };
   const narrowed =
@@ -52,9 +52,9 @@ export function problemResponse(problems: Problem[], subject: Subject, site: Sit
       .map(({ code, meaning, recovery }) => `- \`${code}\`: ${meaning} ${RETRY_ADVICE[recovery]}`)
       .join("\n"),
     headers: headerRefs(
-      ...standingHeaders(subject.operation),
+      ...standingHeaders(target.operation),
       types.some(isRetryable) && "Retry-After",
-      problems.some(({ facts }) => facts.headers?.["WWW-Authenticate"]) && "WWW-Authenticate",
+      problems.some(({ details }) => details.headers?.["WWW-Authenticate"]) && "WWW-Authenticate",
     ),
     content: {
       [errorFormats[site.settings.ERROR_FORMAT].mediaType]: {

@@ -1,23 +1,26 @@
 // A limiter holds a copy of its key's grant. These tell it to drop that copy.
+
 import { and, eq, type SQL } from "drizzle-orm";
-import { announceKeyChange } from "../../core/access/admit.ts";
-import { isLiveKey } from "../../core/access/grant.ts";
-import { apiKeys } from "../../core/access/tables.ts";
-import type { Runtime } from "../../core/context.ts";
-import type { Placeholders } from "../../core/sql/batch.ts";
-import { defineQuery } from "../../core/sql/query.ts";
-import { selectJson } from "../../core/sql/select.ts";
+import {
+  announceKeyChange,
+  apiKeys,
+  defineQuery,
+  isLiveKey,
+  type Placeholders,
+  type Runtime,
+  selectJson,
+} from "#core";
 
 type Changed = { id: string; now: string };
 
 function announcer(
   affects: (v: Placeholders<Changed>) => SQL | undefined,
-): (changed: Changed, runtime: Runtime) => Promise<void> {
+): (changed: { id: string }, runtime: Runtime) => Promise<void> {
   const findKeys = defineQuery((v: Placeholders<Changed>) => ({
     rows: selectJson({ secretHash: apiKeys.secretHash }).from(apiKeys).where(affects(v)),
   }));
-  return async ({ id, now }, runtime) => {
-    const keys = await findKeys(runtime, { id, now });
+  return async ({ id }, runtime) => {
+    const keys = await findKeys(runtime, { id, now: new Date().toISOString() });
     const notices = keys.map(({ secretHash }) => announceKeyChange(secretHash, runtime));
     // One lost notice must not let the answer leave before the others arrive.
     const lost = (await Promise.allSettled(notices)).find((notice) => notice.status === "rejected");

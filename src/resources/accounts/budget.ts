@@ -1,7 +1,5 @@
 import { and, eq, gt, gte, isNotNull, lt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { apiKeys } from "../../core/access/tables.ts";
-import { type Guard, guard } from "../../core/sql/guard.ts";
-import { db, type JsonQuery, selectJson } from "../../core/sql/select.ts";
+import { apiKeys, db, type Guard, guard, type Select, selectJson } from "#core";
 import { spendingLimitExceeded } from "./problems.ts";
 import type { Budget } from "./schemas.ts";
 import { dailySpend } from "./tables.ts";
@@ -9,7 +7,7 @@ import { dailySpend } from "./tables.ts";
 type BudgetMembers = { [Name in keyof Budget]: SQL<Budget[Name]> };
 
 /** The budget of a row of `apiKeys`, in the period that `now` falls in. */
-function budgetAt(now: SQL): BudgetMembers {
+function budgetAt(now: SQL | string): BudgetMembers {
   const amount = sql<number>`${apiKeys.spendingLimit} ->> 'amount'`;
   const period = sql<Budget["period"]>`${apiKeys.spendingLimit} ->> 'period'`;
   const firstDay = sql`date(${now}, 'start of ' || (${period}))`;
@@ -33,25 +31,26 @@ function budgetAt(now: SQL): BudgetMembers {
   };
 }
 
-const isLimitedKey = (keyId: SQL): SQL | undefined =>
+const isLimitedKey = (keyId: SQL | string): SQL | undefined =>
   and(eq(apiKeys.id, keyId), isNotNull(apiKeys.spendingLimit));
 
 /** No row if the key has no limit. */
-export const selectBudget = (keyId: SQL, now: SQL): JsonQuery<Budget> =>
-  selectJson(budgetAt(now)).from(apiKeys).where(isLimitedKey(keyId));
+export const selectBudget = (keyId: string, now: string): Select<Budget> =>
+  db.select(budgetAt(now)).from(apiKeys).where(isLimitedKey(keyId));
 
 interface Payment {
-  keyId: SQL;
-  cost: SQL<number>;
+  keyId: SQL | string;
+  cost: SQL<number> | number;
   /** When it is, or was, paid. */
-  at: SQL;
+  at: SQL | string;
 }
 
 /** `field` is what the caller could lower. */
 export function withinBudget(
-  { keyId, cost, at }: Payment,
+  { keyId, cost: given, at }: Payment,
   field: string,
 ): Guard<"SPENDING_LIMIT_EXCEEDED"> {
+  const cost = sql<number>`${given}`;
   const { amount, period, remaining, resets_at } = budgetAt(at);
   return guard(
     selectJson({ cost, amount, period, remaining, resets_at })

@@ -1,12 +1,12 @@
-import { and, eq, isNull } from "drizzle-orm";
-import { accounts } from "../../core/access/tables.ts";
-import { fields } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { db } from "../../core/sql/select.ts";
+import { and, eq, isNull, type SQL } from "drizzle-orm";
+import { accounts, db, defineExtensionPoint, defineWrite, fields, type Write } from "#core";
 import { announceAccount } from "./announce.ts";
 import { accountNotFound } from "./problems.ts";
 import { accountExists, selectAccount } from "./queries.ts";
 import { Account, accountId } from "./schemas.ts";
+
+/** Other resources add their own writes to the commit that closes an account. */
+export const accountClosing = defineExtensionPoint<(accountId: SQL<string>) => Write[]>();
 
 export const closeAccount = defineWrite({
   id: "closeAccount",
@@ -29,6 +29,7 @@ export const closeAccount = defineWrite({
         .update(accounts)
         .set({ closedAt: v.now })
         .where(and(eq(accounts.id, v.id), isNull(accounts.closedAt))),
+      ...accountClosing.all().flatMap((writesFor) => writesFor(v.id)),
     ],
     result: selectAccount(v.id),
   }),

@@ -1,9 +1,4 @@
-import { accounts } from "../../core/access/tables.ts";
-import { newId } from "../../core/ids.ts";
-import { fields, text } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { db } from "../../core/sql/select.ts";
-import { selectAccount } from "./queries.ts";
+import { accounts, db, defineWrite, fields, newId, text } from "#core";
 import { Account } from "./schemas.ts";
 
 export const createAccount = defineWrite({
@@ -18,6 +13,11 @@ export const createAccount = defineWrite({
   output: Account,
   nothingDone: "created no account",
 
-  values: ({ name }, { now }) => ({ id: newId("acct"), name, createdAt: now }),
-  plan: (v) => ({ writes: [db.insert(accounts).values(v)], result: selectAccount(v.id) }),
+  handler({ input: { name }, now }) {
+    const id = newId("acct");
+    return {
+      writes: [db.insert(accounts).values({ id, name, createdAt: now })],
+      data: { id, name, created_at: now, closed_at: null },
+    };
+  },
 });

@@ -1,16 +1,11 @@
-import { eq, type SQL, sql } from "drizzle-orm";
+import { eq } from "drizzle-orm";
 import * as z from "zod";
-import type { RatePolicy } from "../../core/access/bucket.ts";
-import { ratePolicyOf } from "../../core/access/grant.ts";
-import { apiKeys } from "../../core/access/tables.ts";
-import { minorUnitDigits, minorUnitExample } from "../../core/currency.ts";
-import { fields } from "../../core/input/fields.ts";
-import { defineRead } from "../../core/operations/read.ts";
-import { currency } from "../../core/output.ts";
-import { nested, selectJson } from "../../core/sql/select.ts";
+import { accounts, currency, db, defineRead, fields, ratePolicyOf } from "#core";
 import { selectBudget } from "./budget.ts";
-import { keyMembers, selectAccount } from "./queries.ts";
+import { minorUnitDigits, minorUnitExample } from "./currency.ts";
+import { accountMembers } from "./queries.ts";
 import { Account, ApiKey, Budget, RateLimit } from "./schemas.ts";
+import { currencyOf } from "./settings.ts";
 
 export const getMe = defineRead({
   id: "getMe",
@@ -36,29 +31,23 @@ export const getMe = defineRead({
       .describe("What one unit of any amount is worth."),
   }),
 
-  values: (_, { caller, now, settings }) => ({
-    keyId: caller.keyId,
-    accountId: caller.accountId,
-    rateLimit: ratePolicyOf(caller, settings),
-    currency: settings.CURRENCY,
-    minorUnit: {
-      digits: minorUnitDigits(settings.CURRENCY),
-      example: minorUnitExample(settings.CURRENCY),
-    },
-    now,
-  }),
-  plan: (v) => ({
-    result: selectJson({
-      account: nested(selectAccount(v.accountId)) as SQL<Account>,
-      key_id: keyMembers.id,
-      scopes: keyMembers.scopes,
-      expires_at: keyMembers.expires_at,
-      rate_limit: sql<RatePolicy>`json(${v.rateLimit})`,
-      budget: nested(selectBudget(v.keyId, v.now)),
-      currency: v.currency,
-      minor_unit: sql<{ digits: number; example: string }>`json(${v.minorUnit})`,
-    })
-      .from(apiKeys)
-      .where(eq(apiKeys.id, v.keyId)),
-  }),
+  async handler({ caller, now, env, settings, read }) {
+    const [[account], [budget]] = await Promise.all([
+      read(db.select(accountMembers).from(accounts).where(eq(accounts.id, caller.accountId))),
+      read(selectBudget(caller.keyId, now)),
+    ]);
+    const currency = currencyOf(env);
+    return {
+      data: {
+        account: account as Account,
+        key_id: caller.keyId,
+        scopes: caller.scopes,
+        expires_at: caller.expiresAt,
+        rate_limit: ratePolicyOf(caller, settings),
+        budget: budget ?? null,
+        currency,
+        minor_unit: { digits: minorUnitDigits(currency), example: minorUnitExample(currency) },
+      },
+    };
+  },
 });

@@ -1,7 +1,4 @@
-import { accounts } from "../../core/access/tables.ts";
-import { fields } from "../../core/input/fields.ts";
-import { defineList, pageFields } from "../../core/operations/list.ts";
-import { jsonObject } from "../../core/sql/select.ts";
+import { accounts, defineList, fields, jsonObject, pageFields } from "#core";
 import { accountMembers } from "./queries.ts";
 import { Account } from "./schemas.ts";
 

@@ -1,8 +1,5 @@
 import { eq } from "drizzle-orm";
-import { apiKeys } from "../../core/access/tables.ts";
-import { fields } from "../../core/input/fields.ts";
-import { defineList, pageFields } from "../../core/operations/list.ts";
-import { jsonObject } from "../../core/sql/select.ts";
+import { apiKeys, defineList, fields, jsonObject, pageFields } from "#core";
 import { accountNotFound } from "./problems.ts";
 import { accountExists, keyMembers } from "./queries.ts";
 import { ApiKey, accountId } from "./schemas.ts";

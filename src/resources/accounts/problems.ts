@@ -1,6 +1,14 @@
-import { ACCOUNT_CLOSED } from "../../core/access/problems.ts";
-import { INVALID_TRANSITION, notFound, validationFailed } from "../../core/problems/catalogue.ts";
-import { finding, fromFindings, type Problem, problemType } from "../../core/problems/problem.ts";
+import {
+  ACCOUNT_CLOSED,
+  defineProblem,
+  finding,
+  fromFindings,
+  INVALID_TRANSITION,
+  notFound,
+  type Problem,
+  problemType,
+  validationFailed,
+} from "#core";
 import { Budget, MAX_LIVE_KEYS } from "./schemas.ts";
 
 export const accountNotFound = notFound("account", "listAccounts");
@@ -24,24 +32,13 @@ export const expiryInThePast = validationFailed([
   finding("expires_at", "too_small", "'expires_at' must be in the future.", "2099-01-01T00:00:00Z"),
 ]);
 
-export const tooManyKeys = problemType({
+export const tooManyKeys = defineProblem({
   code: "TOO_MANY_KEYS",
   status: 409,
-  title: "Too many keys",
-  recovery: "change",
-  meaning: `The account has ${MAX_LIVE_KEYS} live keys, which is the most allowed.`,
-})(
-  fromFindings(
-    [
-      finding(
-        "id",
-        "too_many_keys",
-        `The account has ${MAX_LIVE_KEYS} of ${MAX_LIVE_KEYS} live API keys.`,
-      ),
-    ],
-    "Find an unused key with listApiKeys and revoke it with revokeApiKey first.",
-  ),
-);
+  field: "id",
+  message: `The account has ${MAX_LIVE_KEYS} of ${MAX_LIVE_KEYS} live API keys.`,
+  advice: "Find an unused key with listApiKeys and revoke it with revokeApiKey first.",
+});
 
 const SPENDING_LIMIT_EXCEEDED = problemType({
   code: "SPENDING_LIMIT_EXCEEDED",

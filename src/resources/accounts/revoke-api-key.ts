@@ -1,8 +1,5 @@
 import { and, eq, isNull } from "drizzle-orm";
-import { apiKeys } from "../../core/access/tables.ts";
-import { fields } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { db } from "../../core/sql/select.ts";
+import { apiKeys, db, defineWrite, fields } from "#core";
 import { announceKey } from "./announce.ts";
 import { keyNotFound } from "./problems.ts";
 import { keyExists, selectKey } from "./queries.ts";

@@ -1,8 +1,18 @@
 import * as z from "zod";
-import { MAX_LIMIT, MAX_WINDOW_SECONDS } from "../../core/access/bucket.ts";
-import { amount, choice, fields, id, integer, list, text, time } from "../../core/input/fields.ts";
-import { money, timestamp } from "../../core/output.ts";
-import { SCOPES } from "../scopes.ts";
+import {
+  amount,
+  choice,
+  fields,
+  id,
+  integer,
+  list,
+  MAX_LIMIT,
+  MAX_WINDOW_SECONDS,
+  money,
+  text,
+  time,
+  timestamp,
+} from "#core";
 
 export const MAX_LIVE_KEYS = 100;
 
@@ -27,19 +37,20 @@ const SpendingLimit = fields({
   period: choice("The UTC calendar period", ["day", "month"]),
 });
 
-export const keyFields = {
+/** `scopes` are those that the resources declare. */
+export const keyFieldsOf = (scopes: string[]) => ({
   name: text("A label that says who uses the key", { max: 200, example: "Purchasing agent" }),
-  scopes: list("What the key may do", choice("A scope", SCOPES), {
+  scopes: list("What the key may do", choice("A scope", scopes), {
     min: 1,
-    max: 20,
-    example: [SCOPES[0]],
-  }).overwrite((scopes) => [...new Set(scopes)]),
+    max: Math.max(20, scopes.length),
+    example: scopes.slice(0, 1),
+  }).overwrite((chosen) => [...new Set(chosen)]),
   expires_at: time("When the key stops working, in the future", {
     example: "2099-01-01T00:00:00Z",
   }).optional(),
   rate_limit: RateLimit.describe("Replaces the deployment's default rate limit.").optional(),
   spending_limit: SpendingLimit.describe("A budget. Without one, there is no cap.").optional(),
-};
+});
 
 export const Account = z
   .object({
@@ -56,7 +67,7 @@ export const ApiKey = z
     id: z.string().describe("The key's id, which starts with key_. It is not the secret."),
     account_id: z.string().describe("The id of the account that the key acts for."),
     name: z.string().describe("The key's label."),
-    scopes: z.array(z.enum(SCOPES)).describe("What the key may do. admin holds every scope."),
+    scopes: z.array(z.string()).describe("What the key may do. admin holds every scope."),
     rate_limit: RateLimit.nullable().describe("Null if the deployment's default applies."),
     spending_limit: SpendingLimit.nullable().describe("Null if spending is not capped."),
     expires_at: timestamp("When the key stops working, or null").nullable(),

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import { apiKeys } from "../../core/access/tables.ts";
+import { apiKeys } from "#core";
 
 /** What each key spent each UTC day, with or without a limit. A month's sum reads 31 rows. */
 export const dailySpend = sqliteTable(

@@ -1,11 +1,10 @@
-import { sql } from "drizzle-orm";
+import { count, eq, sql } from "drizzle-orm";
 import * as z from "zod";
-import { fields } from "../../core/input/fields.ts";
-import { defineRead } from "../../core/operations/read.ts";
-import { jsonBoolean, lookUp, oneRow, selectJson } from "../../core/sql/select.ts";
-import { failures, isWaiting, nextEventId } from "./outbox.ts";
+import { db, defineRead, events, fields, tasks } from "#core";
+import { firstUnqueuedSeq, isDelivery, isUnqueued, oldestDeliverySeq } from "./outbox.ts";
 import { WebhookFailure } from "./schemas.ts";
-import { events, webhookProgress } from "./tables.ts";
+import { hasWebhook } from "./settings.ts";
+import { webhookProgress } from "./tables.ts";
 
 const MOST_COUNTED = 1000;
 
@@ -24,18 +23,32 @@ export const getWebhook = defineRead({
     last_failure: WebhookFailure.nullable().describe("The latest failure of any event, or null."),
   }),
 
-  values: (_, { settings }) => ({ enabled: settings.WEBHOOK_URL !== undefined }),
-  plan: (v) => {
-    const waiting = selectJson({}).from(events).where(isWaiting).limit(MOST_COUNTED);
-    const lastFailure = lookUp(webhookProgress.lastFailure, undefined);
+  async handler({ env, read }) {
+    const undelivered = db
+      .select({ seq: tasks.seq })
+      .from(tasks)
+      .where(isDelivery)
+      .unionAll(db.select({ seq: events.seq }).from(events).where(isUnqueued))
+      .limit(MOST_COUNTED);
+    const [[counted], [delivery], [unqueued], [progress]] = await Promise.all([
+      read(db.select({ backlog: count() }).from(undelivered.as("undelivered"))),
+      read(
+        db
+          .select({ id: sql<string>`${tasks.input} ->> 'id'`, failedTries: tasks.failedTries })
+          .from(tasks)
+          .where(eq(tasks.seq, oldestDeliverySeq)),
+      ),
+      read(db.select({ id: events.id }).from(events).where(eq(events.seq, firstUnqueuedSeq))),
+      read(db.select().from(webhookProgress).where(eq(webhookProgress.id, 1))),
+    ]);
     return {
-      result: selectJson({
-        enabled: jsonBoolean(v.enabled),
-        backlog: sql<number>`(select count(*) from ${waiting})`,
-        next_event_id: nextEventId,
-        failed_tries: failures,
-        last_failure: sql<WebhookFailure | null>`json(${lastFailure})`,
-      }).from(oneRow),
+      data: {
+        enabled: hasWebhook(env),
+        backlog: counted?.backlog ?? 0,
+        next_event_id: (delivery ?? unqueued)?.id ?? null,
+        failed_tries: delivery?.failedTries ?? progress?.failures ?? 0,
+        last_failure: progress?.lastFailure ?? null,
+      },
     };
   },
 });

@@ -1,15 +1,18 @@
-import { and, eq, gt } from "drizzle-orm";
-import { fields, id } from "../../core/input/fields.ts";
-import { defineList, pageFields } from "../../core/operations/list.ts";
-import { validationFailed } from "../../core/problems/catalogue.ts";
-import { finding } from "../../core/problems/problem.ts";
-import { mustExist } from "../../core/sql/guard.ts";
-import { jsonObject } from "../../core/sql/select.ts";
-import { confinedTo } from "../orders/queries.ts";
+import { and, eq, gt, inArray, or } from "drizzle-orm";
+import {
+  defineList,
+  events,
+  fields,
+  finding,
+  id,
+  mustExist,
+  type Outline,
+  pageFields,
+  validationFailed,
+} from "#core";
+import { eventJson } from "./outbox.ts";
 import { lastPrunedSeq, RETENTION_DAYS } from "./prune.ts";
-import { eventMembers } from "./queries.ts";
-import { Event } from "./schemas.ts";
-import { events } from "./tables.ts";
+import { eventSchemaOf } from "./schemas.ts";
 
 const unknownEvent = validationFailed([
   finding(
@@ -20,34 +23,48 @@ const unknownEvent = validationFailed([
   ),
 ]);
 
-export const listEvents = defineList({
-  id: "listEvents",
-  route: "GET /events",
-  scope: "orders:read",
-  summary: "Follow changes to orders",
-  description:
-    "Call this to poll for changes, oldest first, with the last id that you saw as 'after'. " +
-    `Events are kept ${RETENTION_DAYS} days. You see your account's, or all with the scope ` +
-    "orders:fulfill.",
-  input: fields({
-    after: id("evt", "The id of the last event that you saw, from listEvents").optional(),
-    ...pageFields,
-  }),
-  output: Event,
-  problems: [unknownEvent],
+export function listEvents(outline: Outline) {
+  const scopes = [...new Set(outline.events.flatMap((event) => event.scopes))];
+  return defineList({
+    id: "listEvents",
+    route: "GET /events",
+    scope: scopes.length > 0 ? scopes : "admin",
+    summary: "Follow changes",
+    description:
+      "Call this to poll for changes to the records that you may see, oldest first, with the " +
+      `last id that you saw as 'after'. Events are kept ${RETENTION_DAYS} days.`,
+    input: fields({
+      after: id("evt", "The id of the last event that you saw, from listEvents").optional(),
+      ...pageFields,
+    }),
+    output: eventSchemaOf(outline),
+    problems: [unknownEvent],
+    pagesById: true,
 
-  values: ({ after }, { caller }) => ({ after, account: confinedTo(caller) }),
-  plan: (v) => {
-    // An account's own events have no gap. Those of all accounts have none after the last pruned.
-    const visible = v.account ? eq(events.accountId, v.account) : gt(events.seq, lastPrunedSeq);
-    return {
-      // An empty page would tell a poller, wrongly and for ever, that nothing has happened.
-      guards: [v.after && mustExist(events, and(eq(events.id, v.after), visible), unknownEvent)],
-      table: events,
-      entry: jsonObject(eventMembers),
-      visible,
-      oldestFirst: true,
-      after: v.after,
-    };
-  },
-});
+    handler({ input: { after }, caller, hasScope }) {
+      const readable = outline.events.filter((event) => event.scopes.some(hasScope));
+      const ofAllAccounts = readable.filter((event) => hasScope(event.allAccountsScope ?? "admin"));
+      const isAmong = (kinds: typeof readable) =>
+        inArray(
+          events.type,
+          kinds.map(({ type }) => type),
+        );
+
+      const isOwn = and(eq(events.accountId, caller.accountId), isAmong(readable));
+      // An account's own events have no gap. Those of all accounts have none after the last pruned.
+      const visible =
+        ofAllAccounts.length === 0
+          ? isOwn
+          : and(gt(events.seq, lastPrunedSeq), or(isAmong(ofAllAccounts), isOwn));
+      return {
+        // An empty page would tell a poller, wrongly and for ever, that nothing has happened.
+        guards: after ? [mustExist(events, and(eq(events.id, after), visible), unknownEvent)] : [],
+        table: events,
+        entry: eventJson,
+        visible,
+        oldestFirst: true,
+        after,
+      };
+    },
+  });
+}

@@ -1,43 +1,53 @@
-// How far the webhook has got through the events table.
-import { eq, gt, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { db, lookUp } from "../../core/sql/select.ts";
-import { events, webhookProgress as progress } from "./tables.ts";
+// Events become deliveries when the task runner next looks, not in the write that records them. So
+// a write pays nothing for the webhook, and one that is turned on late starts from the oldest kept.
 
-export const doneSeq = sql<number>`coalesce(${lookUp(progress.doneSeq, undefined)}, 0)`;
+import { and, eq, gt, isNotNull, lt, min, type SQL, sql } from "drizzle-orm";
+import { db, events, insertTasks, lookUp, tasks, type Write } from "#core";
+import type { AnyEvent } from "./schemas.ts";
+import { webhookProgress as progress } from "./tables.ts";
 
-export const failures = sql<number>`coalesce(${lookUp(progress.failures, undefined)}, 0)`;
+export const DELIVERY = "deliverEvent";
+const EVENTS_PER_LOOK = 500;
 
-export const isWaiting = gt(events.seq, doneSeq);
+export const eventJson = sql<AnyEvent>`json_object(
+  'id', ${events.id}, 'type', ${events.type}, 'created_at', ${events.createdAt},
+  substr(${events.type}, 1, instr(${events.type}, '.') - 1), json(${events.data}))`;
 
-export const nextEventId = sql<string | null>`${db
-  .select({ id: events.id })
+export const queuedSeq = sql<number>`coalesce(${lookUp(progress.queuedSeq, undefined)}, 0)`;
+
+export const isUnqueued = gt(events.seq, queuedSeq);
+
+export const firstUnqueuedSeq = sql<number | null>`${db
+  .select({ seq: min(events.seq) })
   .from(events)
-  .where(isWaiting)
-  .orderBy(events.seq)
-  .limit(1)}`;
+  .where(isUnqueued)}`;
 
-/** By id, since a restore gives an event's `seq` to another. One that is gone counts as done. */
-const seqOf = (eventId: SQL): SQL =>
-  sql`coalesce(${lookUp(events.seq, eq(events.id, eventId))}, 0)`;
+export const deliveryIdOf = (eventId: unknown): SQL<string> => sql`'task_' || ${eventId}`;
 
-/** Never moves back, so a late delivery cannot undo a skip. */
-export const markDone = (eventId: SQL, seq = seqOf(eventId)): SQLWrapper =>
+/** A range of the index on ids. */
+export const isDelivery = and(gt(tasks.id, "task_evt_"), lt(tasks.id, "task_evt`"));
+
+/** The oldest is always the first of its lane. */
+export const oldestDeliverySeq = sql<number | null>`${db
+  .select({ seq: min(sql`+${tasks.seq}`) })
+  .from(tasks)
+  .where(and(eq(tasks.type, DELIVERY), isNotNull(tasks.runAt)))}`;
+
+/** `seq` is a query, which may have no row. */
+export const markQueued = (seq: SQL): Write =>
   db
     .insert(progress)
-    .values({ id: 1, doneSeq: seq })
+    .select(sql`select 1, seq, 0, null from (select ${seq} as seq) where seq is not null`)
     .onConflictDoUpdate({
       target: progress.id,
-      set: { doneSeq: seq, failures: 0 },
-      setWhere: gt(seq, progress.doneSeq),
+      set: { queuedSeq: sql`excluded.done_seq`, failures: 0 },
     });
 
-/** Does nothing if the event was skipped while it was being tried. */
-export const markFailed = (eventId: SQL, lastFailure: SQL, seq = seqOf(eventId)): SQLWrapper =>
-  db
-    .insert(progress)
-    .values({ id: 1, failures: 1, lastFailure })
-    .onConflictDoUpdate({
-      target: progress.id,
-      set: { failures: sql`${progress.failures} + 1`, lastFailure },
-      setWhere: gt(seq, progress.doneSeq),
-    });
+/** One record's events share a lane, so that they arrive in order. */
+export function queueDeliveries(now: SQL): Write[] {
+  const next = sql`(select ${events.seq} as position, ${deliveryIdOf(events.id)} as id,
+    ${eventJson} as input, 'webhook ' || coalesce(${events.data} ->> 'id', ${events.accountId}) as lane,
+    ${now} as at
+    from ${events} where ${isUnqueued} order by ${events.seq} limit ${sql.raw(`${EVENTS_PER_LOOK}`)})`;
+  return [insertTasks(DELIVERY, next, now), markQueued(sql`(select max(position) from ${next})`)];
+}

@@ -1,13 +1,23 @@
 import { Buffer } from "node:buffer";
 import { unescape as percentDecode } from "node:querystring";
 import { Webhook } from "standardwebhooks";
-import type { Event, WebhookFailure } from "./schemas.ts";
+import { TaskError } from "#core";
+import type { WebhookFailure } from "./schemas.ts";
 
-/** Posts one event, freshly signed. Returns why it was not delivered, if it was not. */
+export class DeliveryError extends TaskError {
+  readonly failure: WebhookFailure;
+
+  constructor(failure: WebhookFailure, retryAfterSeconds?: number) {
+    super(`Not delivered: ${failure.status ?? failure.reason}`, { retryAfterSeconds });
+    this.failure = failure;
+  }
+}
+
+/** Posts one event, freshly signed, or throws why it was not delivered. */
 export async function postEvent(
-  event: Event,
+  event: { id: string },
   { url, secret, timeoutMs }: { url: string; secret: string; timeoutMs: number },
-): Promise<WebhookFailure | undefined> {
+): Promise<void> {
   const body = JSON.stringify(event);
   const now = new Date();
   const { target, authorization } = splitCredentials(url);
@@ -25,9 +35,10 @@ export async function postEvent(
   const deadline = new AbortController();
   const { signal } = deadline;
   const timer = setTimeout(() => deadline.abort(), timeoutMs);
+  let response: Response;
   try {
     // Following a redirect would hand customers' details to a host that nobody configured.
-    const response = await fetch(target, {
+    response = await fetch(target, {
       method: "POST",
       headers,
       body,
@@ -35,16 +46,25 @@ export async function postEvent(
       redirect: "manual",
     });
     await response.body?.cancel();
-    const { ok, status } = response;
-    return ok
-      ? undefined
-      : { ...failed, reason: status < 400 ? "redirect" : "error_status", status };
   } catch {
-    return { ...failed, reason: signal.aborted ? "timeout" : "unreachable", status: null };
+    const reason = signal.aborted ? "timeout" : "unreachable";
+    throw new DeliveryError({ ...failed, reason, status: null });
   } finally {
     clearTimeout(timer);
   }
+
+  const { ok, status } = response;
+  if (ok) return;
+  const reason = status < 400 ? "redirect" : "error_status";
+  throw new DeliveryError(
+    { ...failed, reason, status },
+    secondsIn(response.headers.get("Retry-After")),
+  );
 }
+
+/** Retry-After is a number of seconds, or a date. */
+const secondsIn = (header: string | null): number =>
+  /^\d+$/.test(header ?? "") ? Number(header) : (Date.parse(header ?? "") - Date.now()) / 1000;
 
 /** fetch() would drop a URL's user:password@ in silence. */
 function splitCredentials(url: string): { target: URL; authorization?: string } {

@@ -1,12 +1,19 @@
 import { and, eq, gt, gte, inArray, lt, lte, max, sql } from "drizzle-orm";
 import { alias } from "drizzle-orm/sqlite-core";
-import type { Runtime } from "../../core/context.ts";
-import type { Placeholders } from "../../core/sql/batch.ts";
-import { defineQuery } from "../../core/sql/query.ts";
-import { db, lookUp, selectJson } from "../../core/sql/select.ts";
-import { ROWS_PER_DELETE, sweep } from "../../core/sql/sweep.ts";
-import { doneSeq } from "./outbox.ts";
-import { events, eventPruning as pruning } from "./tables.ts";
+import {
+  db,
+  defineQuery,
+  events,
+  lookUp,
+  type Placeholders,
+  ROWS_PER_DELETE,
+  type Runtime,
+  selectJson,
+  sweep,
+} from "#core";
+import { queuedSeq } from "./outbox.ts";
+import { hasWebhook } from "./settings.ts";
+import { eventPruning as pruning } from "./tables.ts";
 
 export const RETENTION_DAYS = 30;
 
@@ -23,7 +30,7 @@ const pruneSome = defineQuery((v: Placeholders<Step>) => {
   const next = db
     .select({ seq: events.seq, createdAt: events.createdAt })
     .from(events)
-    .where(and(gt(events.seq, pruning.walkedSeq), v.hasWebhook && lte(events.seq, doneSeq)))
+    .where(and(gt(events.seq, pruning.walkedSeq), v.hasWebhook && lte(events.seq, queuedSeq)))
     .orderBy(events.seq)
     .limit(ROWS_PER_DELETE)
     .as("next");
@@ -68,6 +75,7 @@ const pruneSome = defineQuery((v: Placeholders<Step>) => {
 
 export function pruneEvents(runtime: Runtime): Promise<void> {
   const cutoff = new Date(Date.now() - RETENTION_DAYS * 86_400_000).toISOString();
-  const hasWebhook = runtime.settings.WEBHOOK_URL ? true : undefined;
-  return sweep(() => pruneSome(runtime, { cutoff, hasWebhook }));
+  return sweep(() =>
+    pruneSome(runtime, { cutoff, hasWebhook: hasWebhook(runtime.env) || undefined }),
+  );
 }

@@ -1,18 +1,37 @@
 import * as z from "zod";
-import { timestamp } from "../../core/output.ts";
-import { Order } from "../orders/schemas.ts";
+import { memberOf, type Outline, timestamp } from "#core";
 
-export const Event = z
-  .object({
-    id: z.string().describe("The event's id, which starts with evt_. Poll on with it as 'after'."),
-    type: z
-      .enum(["order.created", "order.confirmed", "order.shipped", "order.cancelled"])
-      .describe("What happened."),
-    created_at: timestamp("When it happened"),
-    order: Order.describe("The order as it stood just then."),
-  })
-  .meta({ id: "Event" });
-export type Event = z.output<typeof Event>;
+/** The client knows the resources, and puts the exact type in the place of this one. */
+export interface AnyEvent {
+  id: string;
+  type: `${string}.${string}`;
+  created_at: string;
+}
+
+const schemas = new WeakMap<Outline, z.ZodType<AnyEvent>>();
+
+/** An event has one of the records: the one that its type begins with. */
+export const eventSchemaOf = (outline: Outline): z.ZodType<AnyEvent> =>
+  schemas.getOrInsertComputed(outline, ({ events }) => {
+    const byMember = Map.groupBy(events, ({ type }) => memberOf(type));
+    const records = byMember.entries().map(([member, kinds]) => {
+      const options = [...new Set(kinds.map(({ schema }) => schema))];
+      const record = (options.length > 1 ? z.union(options) : (options[0] as z.ZodType)).describe(
+        `The ${member} as it stood just then.`,
+      );
+      return [member, byMember.size > 1 ? record.optional() : record];
+    });
+    const type = events.length > 0 ? z.enum(events.map((event) => event.type)) : z.string();
+    const event = z.object({
+      id: z
+        .string()
+        .describe("The event's id, which starts with evt_. Poll on with it as 'after'."),
+      type: type.describe("What happened."),
+      created_at: timestamp("When it happened"),
+      ...Object.fromEntries(records),
+    });
+    return event.meta({ id: "Event" }) as z.ZodType as z.ZodType<AnyEvent>;
+  });
 
 export const WebhookFailure = z.object({
   event_id: z.string().describe("The id of the event that was being sent."),

@@ -1,26 +1,12 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
-import type { Event, WebhookFailure } from "./schemas.ts";
-
-/** The feed, and the webhook's outbox. A row commits with the change that it reports. */
-export const events = sqliteTable(
-  "events",
-  {
-    seq: integer().primaryKey({ autoIncrement: true }),
-    id: text().notNull().unique(),
-    accountId: text("account_id").notNull(),
-    type: text().$type<Event["type"]>().notNull(),
-    order: text({ mode: "json" }).$type<Event["order"]>().notNull(),
-    createdAt: text("created_at").notNull(),
-  },
-  (table) => [index("events_by_account").on(table.accountId)],
-);
+import { integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { WebhookFailure } from "./schemas.ts";
 
 /** One row, once the webhook has been tried. It is in D1 so that a restore rewinds it too. */
 export const webhookProgress = sqliteTable("webhook_progress", {
   id: integer().primaryKey(),
-  /** Every event up to this `seq` was delivered or skipped. */
-  doneSeq: integer("done_seq").notNull().default(0),
-  /** Failed tries of the next event. */
+  /** Every event up to this `seq` has become a delivery, or was skipped. */
+  queuedSeq: integer("done_seq").notNull().default(0),
+  /** Failed tries of the next event, from before deliveries were tasks. */
   failures: integer().notNull().default(0),
   lastFailure: text("last_failure", { mode: "json" }).$type<WebhookFailure>(),
 });

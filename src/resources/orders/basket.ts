@@ -1,12 +1,20 @@
 // What createOrder and quoteOrder share: an order's lines, priced and checked.
+
 import { type Column, eq, gt, lt, not, type SQL, sql } from "drizzle-orm";
-import { foldIdentifier } from "../../core/input/identifier.ts";
-import type { Circumstances } from "../../core/operations/operation.ts";
-import type { Placeholders } from "../../core/sql/batch.ts";
-import { type Guards, guard } from "../../core/sql/guard.ts";
-import { jsonBoolean, jsonObject, oneRow, selectJson } from "../../core/sql/select.ts";
+import {
+  foldIdentifier,
+  type Guards,
+  guard,
+  jsonBoolean,
+  jsonObject,
+  type OperationContext,
+  oneRow,
+  type Placeholders,
+  selectJson,
+} from "#core";
 import { withinBudget } from "../accounts/budget.ts";
 import { overBudgetExample } from "../accounts/problems.ts";
+import { currencyOf } from "../accounts/settings.ts";
 import { products } from "../products/tables.ts";
 import { type Line, linesOf, type OrderRequest } from "./order-request.ts";
 import {
@@ -21,7 +29,7 @@ import { orders } from "./tables.ts";
 
 type Basket = {
   lines: Line[];
-  /** Present when the caller sent `items`, so that faults are named as the caller would. */
+  /** Present when the caller sent `items`, so that fields are named as the caller would. */
   itemised: true | undefined;
   quantity: number;
   foldedReference: string | undefined;
@@ -32,7 +40,7 @@ type Basket = {
   now: string;
 };
 
-export function basketOf(request: OrderRequest, { caller, now, settings }: Circumstances): Basket {
+export function basketOf(request: OrderRequest, { caller, now, env }: OperationContext): Basket {
   const lines = linesOf(request);
   return {
     lines,
@@ -40,7 +48,7 @@ export function basketOf(request: OrderRequest, { caller, now, settings }: Circu
     quantity: lines.reduce((units, line) => units + line.quantity, 0),
     foldedReference: request.reference && foldIdentifier(request.reference),
     maxTotal: request.max_total,
-    currency: settings.CURRENCY,
+    currency: currencyOf(env),
     accountId: caller.accountId,
     keyId: caller.keyId,
     now,
@@ -48,7 +56,7 @@ export function basketOf(request: OrderRequest, { caller, now, settings }: Circu
 }
 
 /** Lines travel as one JSON value, because a D1 statement takes only 100 parameters. */
-export const eachLine = (lines: SQL | Column): SQL => sql`json_each(${lines}) as line`;
+export const eachLine = (lines: SQL | Column | string): SQL => sql`json_each(${lines}) as line`;
 
 export const line = {
   productId: sql<string>`(line.value ->> 'product_id')`,
@@ -89,7 +97,8 @@ export const basketProblems = [
 type BasketCode = (typeof basketProblems)[number]["type"]["code"];
 
 export function basketGuards(v: Placeholders<Basket>): Guards<BasketCode> {
-  const at = v.itemised ? sql<string>`'items[' || (line.value ->> 'index') || '].'` : sql<"">`''`;
+  const isItemised = v.itemised !== undefined;
+  const at = isItemised ? sql<string>`'items[' || (line.value ->> 'index') || '].'` : sql<"">`''`;
   const repeated = jsonBoolean(sql`line.value ->> 'repeated'`);
   const total = totalOf(v);
   return [
@@ -102,7 +111,7 @@ export function basketGuards(v: Placeholders<Basket>): Guards<BasketCode> {
           .where(hasReference(v.foldedReference, v.accountId)),
         duplicateReference,
       ),
-    withinBudget({ keyId: v.keyId, cost: total, at: v.now }, v.itemised ? "items" : "quantity"),
+    withinBudget({ keyId: v.keyId, cost: total, at: v.now }, isItemised ? "items" : "quantity"),
     guard(
       selectJson({ at, exists: jsonBoolean(sql`${products.id} is not null`) })
         .from(eachLine(v.lines))

@@ -1,15 +1,8 @@
-import { eq } from "drizzle-orm";
-import { fields } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { lookUp } from "../../core/sql/select.ts";
-import { refund } from "../accounts/budget.ts";
-import { wakeWebhook } from "../events/wake.ts";
+import { defineWrite, fields } from "#core";
 import { describeStep } from "./lifecycle.ts";
 import { invalidStep, orderNotFound } from "./problems.ts";
-import { moveStock } from "./queries.ts";
 import { Order, orderId } from "./schemas.ts";
-import { stepPlan, stepValues } from "./step.ts";
-import { orders } from "./tables.ts";
+import { takeStep } from "./step.ts";
 
 export const cancelOrder = defineWrite({
   id: "cancelOrder",
@@ -24,17 +17,5 @@ export const cancelOrder = defineWrite({
   output: Order,
   problems: [orderNotFound, invalidStep("cancelOrder", "shipped")],
 
-  values: stepValues,
-  plan: (v) => {
-    const isThis = eq(orders.id, v.id);
-    const payment = {
-      keyId: lookUp(orders.apiKeyId, isThis),
-      cost: lookUp(orders.total, isThis),
-      at: lookUp(orders.createdAt, isThis),
-    };
-    return stepPlan("cancelOrder", v, {
-      also: [moveStock("+", lookUp(orders.items, isThis), v.now), refund(payment)],
-    });
-  },
-  afterCommit: (_, context) => wakeWebhook(context),
+  handler: (context) => takeStep("cancelOrder", context),
 });

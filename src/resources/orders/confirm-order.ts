@@ -1,10 +1,8 @@
-import { fields } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { wakeWebhook } from "../events/wake.ts";
+import { defineWrite, fields } from "#core";
 import { describeStep } from "./lifecycle.ts";
 import { invalidStep, orderNotFound } from "./problems.ts";
 import { Order, orderId } from "./schemas.ts";
-import { stepPlan, stepValues } from "./step.ts";
+import { takeStep } from "./step.ts";
 
 export const confirmOrder = defineWrite({
   id: "confirmOrder",
@@ -16,7 +14,5 @@ export const confirmOrder = defineWrite({
   output: Order,
   problems: [orderNotFound, invalidStep("confirmOrder", "cancelled")],
 
-  values: stepValues,
-  plan: (v) => stepPlan("confirmOrder", v),
-  afterCommit: (_, context) => wakeWebhook(context),
+  handler: (context) => takeStep("confirmOrder", context),
 });

@@ -1,11 +1,8 @@
 import { eq } from "drizzle-orm";
-import { newId } from "../../core/ids.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { db, lookUp } from "../../core/sql/select.ts";
+import { db, defineWrite, lookUp, newId } from "#core";
 import { charge } from "../accounts/budget.ts";
-import { recordEvent } from "../events/queries.ts";
-import { wakeWebhook } from "../events/wake.ts";
 import { basketGuards, basketOf, basketProblems, itemsOf, totalOf } from "./basket.ts";
+import { orderEvents } from "./events.ts";
 import { exampleOrder, OrderRequest } from "./order-request.ts";
 import { moveStock, selectOrder } from "./queries.ts";
 import { Order } from "./schemas.ts";
@@ -29,12 +26,11 @@ export const createOrder = defineWrite({
   problems: basketProblems,
   nothingDone: "created no order",
 
-  values: (input, circumstances) => ({
-    ...basketOf(input, circumstances),
+  values: (input, context) => ({
+    ...basketOf(input, context),
     customer: input.customer,
     reference: input.reference,
     id: newId("ord"),
-    eventId: newId("evt"),
   }),
   plan: (v) => ({
     guards: basketGuards(v),
@@ -56,9 +52,8 @@ export const createOrder = defineWrite({
       }),
       moveStock("-", v.lines, v.now),
       charge({ keyId: v.keyId, cost: lookUp(orders.total, eq(orders.id, v.id)), at: v.now }),
-      recordEvent("order.created", v),
+      orderEvents.created.record(selectOrder(v.id)),
     ],
     result: selectOrder(v.id),
   }),
-  afterCommit: (_, context) => wakeWebhook(context),
 });

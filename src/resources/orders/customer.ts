@@ -1,4 +1,4 @@
-import { country, email, fields, rule, text } from "../../core/input/fields.ts";
+import { country, email, fields, rule, text } from "#core";
 
 const US_POSTAL_CODE = /^\d{5}([- ]?\d{4})?$/;
 
@@ -16,11 +16,11 @@ export const Customer = fields({
     trim: true,
   }).optional(),
 }).check(
-  rule(({ country, postal_code }, fault) => {
+  rule(({ country, postal_code }, report) => {
     if (country !== "US") return;
-    if (postal_code === undefined) fault(["postal_code"], "required_conditional", "is missing");
+    if (postal_code === undefined) report(["postal_code"], "required_conditional", "is missing");
     else if (typeof postal_code === "string" && !US_POSTAL_CODE.test(postal_code)) {
-      fault(["postal_code"], "invalid_format", "is not a US postal code");
+      report(["postal_code"], "invalid_format", "is not a US postal code");
     }
   }),
 );

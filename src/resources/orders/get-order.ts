@@ -1,5 +1,4 @@
-import { fields } from "../../core/input/fields.ts";
-import { defineRead } from "../../core/operations/read.ts";
+import { defineRead, fields } from "#core";
 import { orderNotFound } from "./problems.ts";
 import { confinedTo, orderIsVisible, selectOrder } from "./queries.ts";
 import { Order, orderId } from "./schemas.ts";
@@ -14,6 +13,6 @@ export const getOrder = defineRead({
   output: Order,
   problems: [orderNotFound],
 
-  values: ({ id }, { caller }) => ({ id, account: confinedTo(caller) }),
+  values: ({ id }, context) => ({ id, account: confinedTo(context) }),
   plan: (v) => ({ guards: [orderIsVisible(v.id, v.account)], result: selectOrder(v.id) }),
 });

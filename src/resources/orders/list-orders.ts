@@ -1,8 +1,5 @@
 import { type Column, eq, type SQL, sql } from "drizzle-orm";
-import { choice, fields, id } from "../../core/input/fields.ts";
-import { foldIdentifier } from "../../core/input/identifier.ts";
-import { defineList, pageFields } from "../../core/operations/list.ts";
-import { jsonObject } from "../../core/sql/select.ts";
+import { choice, defineList, fields, foldIdentifier, id, jsonObject, pageFields } from "#core";
 import { STATUSES } from "./lifecycle.ts";
 import { confinedTo, orderMembers } from "./queries.ts";
 import { foldOldReferences, hasReference } from "./reference.ts";
@@ -25,16 +22,16 @@ export const listOrders = defineList({
   }),
   output: Order,
 
-  values: ({ status, reference, account_id }, { caller }) => ({
+  values: ({ status, reference, account_id }, context) => ({
     status,
     reference: reference && foldIdentifier(reference),
     account_id,
-    ownAccount: confinedTo(caller),
+    ownAccount: confinedTo(context),
   }),
   plan: (v) => {
     // A reference is nearly unique. The + keeps SQLite from walking a wider index in its place.
     const is = (column: Column, value: SQL): SQL =>
-      eq(v.reference ? sql`+${column}` : sql`${column}`, value);
+      eq(v.reference !== undefined ? sql`+${column}` : sql`${column}`, value);
     return {
       guards: [v.reference && foldOldReferences.guard()],
       table: orders,
@@ -45,7 +42,9 @@ export const listOrders = defineList({
         v.reference && hasReference(v.reference, v.ownAccount ?? v.account_id),
         // For a confined caller this compares two values, so another account's id reads no row.
         v.account_id &&
-          (v.ownAccount ? eq(v.ownAccount, v.account_id) : is(orders.accountId, v.account_id)),
+          (v.ownAccount !== undefined
+            ? eq(v.ownAccount, v.account_id)
+            : is(orders.accountId, v.account_id)),
       ],
     };
   },

@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import { amount, fields, integer, isRecord, list, rule, uuid } from "../../core/input/fields.ts";
+import { amount, fields, integer, isRecord, list, rule, uuid } from "#core";
 import { productId } from "../products/schemas.ts";
 import { Customer } from "./customer.ts";
 import { reference } from "./schemas.ts";
@@ -34,21 +34,21 @@ export const OrderRequest = fields({
     max: 1e15,
   }).optional(),
 }).check(
-  rule((order, fault) => {
+  rule((order, report) => {
     for (const field of ["product_id", "quantity"] as const) {
       if (order.items === undefined && order[field] === undefined) {
-        fault([field], "required", "is missing");
+        report([field], "required", "is missing");
       } else if (order.items !== undefined && order[field] !== undefined) {
-        fault([field], "conflict", "cannot be sent together with 'items'");
+        report([field], "conflict", "cannot be sent together with 'items'");
       }
     }
   }),
-  rule(({ items }, fault) => {
+  rule(({ items }, report) => {
     const countable = Array.isArray(items) ? items.map(asCountable) : [];
     for (const { index, quantity, repeated } of mergeLines(countable)) {
       if (repeated && quantity > MAX_UNITS) {
         const says = `adds up to ${quantity} with the same product's later lines`;
-        fault(["items", index, "quantity"], "too_large", says);
+        report(["items", index, "quantity"], "too_large", says);
       }
     }
   }),

@@ -1,11 +1,13 @@
-import { existingId, INVALID_TRANSITION, notFound } from "../../core/problems/catalogue.ts";
 import {
+  existingId,
   type Finding,
   finding,
   fromFindings,
+  INVALID_TRANSITION,
+  notFound,
   type Problem,
   problemType,
-} from "../../core/problems/problem.ts";
+} from "#core";
 import { INSUFFICIENT_STOCK } from "../products/problems.ts";
 import { STEPS, type Status, type Step, stepsFrom } from "./lifecycle.ts";
 

@@ -1,16 +1,21 @@
 import { and, type Column, eq, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { type Grant, holdsScope } from "../../core/access/grant.ts";
-import { type Guard, mustExist } from "../../core/sql/guard.ts";
-import { db, type JsonQuery, selectJson } from "../../core/sql/select.ts";
+import {
+  db,
+  type Guard,
+  type JsonQuery,
+  mustExist,
+  type OperationContext,
+  selectJson,
+} from "#core";
 import { products } from "../products/tables.ts";
 import { eachLine, line } from "./basket.ts";
 import { orderNotFound } from "./problems.ts";
 import type { Order } from "./schemas.ts";
 import { orders } from "./tables.ts";
 
-/** The one account whose orders and events a caller may see, or undefined for all. */
-export const confinedTo = (caller: Grant): string | undefined =>
-  holdsScope(caller, "orders:fulfill") ? undefined : caller.accountId;
+/** The one account whose orders a caller may see, or undefined for all. */
+export const confinedTo = ({ caller, hasScope }: OperationContext): string | undefined =>
+  hasScope("orders:fulfill") ? undefined : caller.accountId;
 
 export const soleProductOf = (items: SQL | Column): SQL<string | null> =>
   sql`iif(json_array_length(${items}) = 1, ${items} ->> '$[0].product_id', null)`;
@@ -31,17 +36,24 @@ export const orderMembers = {
   updated_at: orders.updatedAt,
 };
 
-export const selectOrder = (id: SQL): JsonQuery<Order> =>
+export const selectOrder = (id: SQL | string): JsonQuery<Order> =>
   selectJson(orderMembers).from(orders).where(eq(orders.id, id));
 
-export const isVisibleOrder = (id: SQL, account: SQL | undefined): SQL | undefined =>
-  and(eq(orders.id, id), account && eq(orders.accountId, account));
+export const isVisibleOrder = (
+  id: SQL | string,
+  account: SQL | string | undefined,
+): SQL | undefined =>
+  and(eq(orders.id, id), account === undefined ? undefined : eq(orders.accountId, account));
 
 /** Another account's order is answered exactly like one that does not exist. */
 export const orderIsVisible = (id: SQL, account: SQL | undefined): Guard<"NOT_FOUND"> =>
   mustExist(orders, isVisibleOrder(id, account), orderNotFound);
 
-export const moveStock = (direction: "-" | "+", lines: SQL, now: SQL): SQLWrapper =>
+export const moveStock = (
+  direction: "-" | "+",
+  lines: SQL | string,
+  now: SQL | string,
+): SQLWrapper =>
   db
     .update(products)
     .set({ stock: sql`${products.stock} ${sql.raw(direction)} ${line.quantity}`, updatedAt: now })

@@ -1,6 +1,4 @@
-import { sql } from "drizzle-orm";
-import { defineRead } from "../../core/operations/read.ts";
-import { oneRow, selectJson } from "../../core/sql/select.ts";
+import { defineRead, oneRow, selectJson } from "#core";
 import { basketGuards, basketOf, basketProblems, itemsOf, totalOf } from "./basket.ts";
 import { exampleOrder, OrderRequest } from "./order-request.ts";
 import { soleProductOf } from "./queries.ts";
@@ -26,8 +24,7 @@ export const quoteOrder = defineRead({
     guards: basketGuards(v),
     result: selectJson({
       product_id: soleProductOf(v.lines),
-      // D1 binds every number as a float, which JSON would show as 2.0.
-      quantity: sql<number>`cast(${v.quantity} as integer)`,
+      quantity: v.quantity,
       items: itemsOf(v),
       total: totalOf(v),
       currency: v.currency,

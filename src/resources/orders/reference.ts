@@ -1,9 +1,8 @@
 // An order's reference is one identifier in any Unicode form. ASCII needs no folding, so only other
 // references are in the index of folded ones.
+
 import { and, eq, inArray, isNull, type SQL } from "drizzle-orm";
-import { foldIdentifier, isBeyondAscii } from "../../core/input/identifier.ts";
-import { defineBackfill } from "../../core/sql/backfill.ts";
-import { db } from "../../core/sql/select.ts";
+import { db, defineBackfill, foldIdentifier, isBeyondAscii } from "#core";
 import { orders } from "./tables.ts";
 
 export function hasReference(folded: SQL, accountId: SQL | undefined): SQL {

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { id, text } from "../../core/input/fields.ts";
-import { currency, money, timestamp } from "../../core/output.ts";
+import { currency, id, money, text, timestamp } from "#core";
 import { Customer } from "./customer.ts";
 import { STATUSES } from "./lifecycle.ts";
 

@@ -1,10 +1,8 @@
-import { fields, text } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { wakeWebhook } from "../events/wake.ts";
+import { defineWrite, fields, text } from "#core";
 import { describeStep } from "./lifecycle.ts";
 import { invalidStep, orderNotFound } from "./problems.ts";
 import { Order, orderId } from "./schemas.ts";
-import { stepPlan, stepValues } from "./step.ts";
+import { takeStep } from "./step.ts";
 
 export const shipOrder = defineWrite({
   id: "shipOrder",
@@ -23,10 +21,6 @@ export const shipOrder = defineWrite({
   output: Order,
   problems: [orderNotFound, invalidStep("shipOrder", "pending")],
 
-  values: (input, circumstances) => ({
-    ...stepValues(input, circumstances),
-    trackingNumber: input.tracking_number,
-  }),
-  plan: (v) => stepPlan("shipOrder", v, { trackingNumber: v.trackingNumber }),
-  afterCommit: (_, context) => wakeWebhook(context),
+  handler: (context) =>
+    takeStep("shipOrder", context, { trackingNumber: context.input.tracking_number }),
 });

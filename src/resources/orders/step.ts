@@ -1,48 +1,51 @@
-// What confirmOrder, shipOrder and cancelOrder share.
-import { and, eq, notInArray, type SQL, type SQLWrapper } from "drizzle-orm";
-import type { WritePlan } from "../../core/idempotency/statements.ts";
-import { newId } from "../../core/ids.ts";
-import type { Circumstances } from "../../core/operations/operation.ts";
-import type { Placeholders } from "../../core/sql/batch.ts";
-import { guard } from "../../core/sql/guard.ts";
-import { db, selectJson } from "../../core/sql/select.ts";
-import { recordEvent } from "../events/queries.ts";
-import { STEPS, type Step } from "./lifecycle.ts";
-import { invalidStep } from "./problems.ts";
-import { confinedTo, isVisibleOrder, orderIsVisible, selectOrder } from "./queries.ts";
+// Confirming, shipping and cancelling: each is written once, whoever causes it.
+
+import { eq } from "drizzle-orm";
+import { db, type JsonQuery, type OperationContext, type Read, type Write } from "#core";
+import { refund } from "../accounts/budget.ts";
+import { orderEvents } from "./events.ts";
+import { STEPS, type Step, stepsFrom } from "./lifecycle.ts";
+import { invalidStep, orderNotFound } from "./problems.ts";
+import { confinedTo, isVisibleOrder, moveStock, selectOrder } from "./queries.ts";
 import type { Order } from "./schemas.ts";
 import { orders } from "./tables.ts";
 
-type StepValues = { id: string; account: string | undefined; eventId: string; now: string };
+type OrderRow = typeof orders.$inferSelect;
 
-export function stepValues({ id }: { id: string }, { caller, now }: Circumstances): StepValues {
-  return { id, account: confinedTo(caller), eventId: newId("evt"), now };
+export function stepWrites(
+  step: Step,
+  order: OrderRow,
+  now: string,
+  changes: Partial<OrderRow> = {},
+): Write[] {
+  if (!stepsFrom(order.status).includes(step)) throw invalidStep(step, order.status);
+  const status = STEPS[step].to;
+  const payment = { keyId: order.apiKeyId, cost: order.total, at: order.createdAt };
+  return [
+    db
+      .update(orders)
+      .set({ ...changes, status, updatedAt: now })
+      .where(eq(orders.id, order.id)),
+    ...(status === "cancelled"
+      ? [moveStock("+", JSON.stringify(order.items), now), refund(payment)]
+      : []),
+    orderEvents[status].record(selectOrder(order.id)),
+  ];
 }
 
-export function stepPlan(
+/** The handler of an operation that takes a step. */
+export async function takeStep(
   step: Step,
-  v: Placeholders<StepValues>,
-  { trackingNumber, also = [] }: { trackingNumber?: SQL; also?: SQLWrapper[] } = {},
-): WritePlan<Order, "NOT_FOUND" | "INVALID_TRANSITION"> {
-  const { from, to } = STEPS[step];
-  return {
-    guards: [
-      orderIsVisible(v.id, v.account),
-      guard(
-        selectJson({ status: orders.status })
-          .from(orders)
-          .where(and(isVisibleOrder(v.id, v.account), notInArray(orders.status, from))),
-        ({ status }) => invalidStep(step, status),
-      ),
-    ],
-    writes: [
-      db
-        .update(orders)
-        .set({ status: to, trackingNumber, updatedAt: v.now })
-        .where(eq(orders.id, v.id)),
-      ...also,
-      recordEvent(`order.${to}`, v),
-    ],
-    result: selectOrder(v.id),
-  };
+  context: OperationContext & { input: { id: string }; read: Read },
+  changes?: Partial<OrderRow>,
+): Promise<{ writes: Write[]; result: JsonQuery<Order> }> {
+  const { input, now, read } = context;
+  const [order] = await read(
+    db
+      .select()
+      .from(orders)
+      .where(isVisibleOrder(input.id, confinedTo(context))),
+  );
+  if (!order) throw orderNotFound;
+  return { writes: stepWrites(step, order, now, changes), result: selectOrder(order.id) };
 }

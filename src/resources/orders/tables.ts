@@ -1,7 +1,6 @@
 import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { accounts, apiKeys } from "../../core/access/tables.ts";
-import { isBeyondAscii } from "../../core/input/identifier.ts";
+import { accounts, apiKeys, isBeyondAscii } from "#core";
 import { STATUSES } from "./lifecycle.ts";
 import type { Order } from "./schemas.ts";
 

@@ -1,10 +1,17 @@
 import { and, eq, gt, lt, type SQL, sql } from "drizzle-orm";
-import { fields, integer } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { validationFailed } from "../../core/problems/catalogue.ts";
-import { finding, fromFindings, type Problem } from "../../core/problems/problem.ts";
-import { guard } from "../../core/sql/guard.ts";
-import { db, type JsonQuery, selectJson } from "../../core/sql/select.ts";
+import {
+  db,
+  defineWrite,
+  fields,
+  finding,
+  fromFindings,
+  guard,
+  integer,
+  type JsonQuery,
+  type Problem,
+  selectJson,
+  validationFailed,
+} from "#core";
 import { INSUFFICIENT_STOCK, productNotFound } from "./problems.ts";
 import { productExists, selectProduct } from "./queries.ts";
 import { MAX_STOCK, Product, productId } from "./schemas.ts";

@@ -1,7 +1,5 @@
-import { fields, integer } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { guard } from "../../core/sql/guard.ts";
-import { db, selectJson } from "../../core/sql/select.ts";
+import { db, defineWrite, fields, guard, integer, selectJson } from "#core";
+import { currencyOf } from "../accounts/settings.ts";
 import { duplicateSku } from "./problems.ts";
 import { selectProduct } from "./queries.ts";
 import { MAX_STOCK, Product, productFields } from "./schemas.ts";
@@ -26,12 +24,12 @@ export const createProduct = defineWrite({
   problems: [duplicateSku({ id: "7b0e4c1a-52d3-4f6e-9a18-c3d5e7f90b24" })],
   nothingDone: "created no product",
 
-  values: (input, { now, settings }) => ({
+  values: (input, { now, env }) => ({
     ...input,
     id: crypto.randomUUID(),
     foldedSku: foldSku(input.sku),
     searchName: foldForSearch(input.name),
-    currency: settings.CURRENCY,
+    currency: currencyOf(env),
     createdAt: now,
     updatedAt: now,
   }),

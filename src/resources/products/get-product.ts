@@ -1,5 +1,4 @@
-import { fields } from "../../core/input/fields.ts";
-import { defineRead } from "../../core/operations/read.ts";
+import { defineRead, fields } from "#core";
 import { productNotFound } from "./problems.ts";
 import { productExists, selectProduct } from "./queries.ts";
 import { Product, productId } from "./schemas.ts";

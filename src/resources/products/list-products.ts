@@ -1,8 +1,5 @@
 import { eq, sql } from "drizzle-orm";
-import { holdsScope } from "../../core/access/grant.ts";
-import { fields, text } from "../../core/input/fields.ts";
-import { defineList, pageFields } from "../../core/operations/list.ts";
-import { jsonObject } from "../../core/sql/select.ts";
+import { defineList, fields, jsonObject, pageFields, text } from "#core";
 import { productMembers } from "./queries.ts";
 import { Product } from "./schemas.ts";
 import { foldOldProducts, foldSku, hasSku, nameHasAll, searchWords } from "./search.ts";
@@ -30,10 +27,10 @@ export const listProducts = defineList({
   }),
   output: Product,
 
-  values: ({ q, sku }, { caller }) => ({
+  values: ({ q, sku }, { hasScope }) => ({
     sku: sku && foldSku(sku),
     words: q === undefined ? undefined : searchWords(q),
-    active: holdsScope(caller, "products:write") ? undefined : true,
+    active: hasScope("products:write") ? undefined : true,
   }),
   plan: (v) => ({
     guards: [(v.sku ?? v.words) && foldOldProducts.guard()],
@@ -41,7 +38,8 @@ export const listProducts = defineList({
     entry: jsonObject(productMembers),
     filters: [
       // The + keeps SQLite from walking the active products in search of one SKU.
-      v.active && eq(v.sku ? sql`+${products.active}` : sql`${products.active}`, v.active),
+      v.active &&
+        eq(v.sku !== undefined ? sql`+${products.active}` : sql`${products.active}`, v.active),
       v.sku && hasSku(v.sku),
       v.words && nameHasAll(v.words),
     ],

@@ -1,24 +1,22 @@
-import { existingId, notFound } from "../../core/problems/catalogue.ts";
-import { finding, fromFindings, type Problem, problemType } from "../../core/problems/problem.ts";
+import { defineProblem, existingId, notFound, type Problem, problemType } from "#core";
 
 export const productNotFound = notFound("product", "listProducts");
 
-const DUPLICATE_SKU = problemType({
+const skuTaken = defineProblem({
   code: "DUPLICATE_SKU",
   status: 409,
   title: "Duplicate SKU",
-  recovery: "change",
-  meaning: "A product already has this `sku`. It is `existing_id`.",
+  field: "sku",
+  fieldCode: "duplicate",
+  message: "A product already has this `sku`. It is `existing_id`.",
+  advice: "Change that product with updateProduct or adjustStock, or choose another 'sku'.",
   members: { existing_id: existingId },
 });
 
 export const duplicateSku = ({ id }: { id: string }): Problem<"DUPLICATE_SKU"> =>
-  DUPLICATE_SKU({
-    ...fromFindings(
-      [finding("sku", "duplicate", `'sku' already belongs to product ${id}.`)],
-      "Change that product with updateProduct or adjustStock, or choose another 'sku'.",
-    ),
-    members: { existing_id: id },
+  skuTaken.with({
+    message: `'sku' already belongs to product ${id}.`,
+    values: { existing_id: id },
   });
 
 export const INSUFFICIENT_STOCK = problemType({

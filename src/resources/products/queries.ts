@@ -1,6 +1,5 @@
 import { eq, type SQL } from "drizzle-orm";
-import { type Guard, mustExist } from "../../core/sql/guard.ts";
-import { type JsonQuery, selectJson } from "../../core/sql/select.ts";
+import { type Guard, type JsonQuery, mustExist, selectJson } from "#core";
 import { productNotFound } from "./problems.ts";
 import type { Product } from "./schemas.ts";
 import { products } from "./tables.ts";

@@ -1,6 +1,5 @@
 import * as z from "zod";
-import { amount, text, uuid } from "../../core/input/fields.ts";
-import { currency, money, timestamp } from "../../core/output.ts";
+import { amount, currency, money, text, timestamp, uuid } from "#core";
 
 export const MAX_STOCK = 1_000_000_000;
 

@@ -1,10 +1,9 @@
 // How products are found by name and by SKU. SQLite's lower() knows only ASCII, so both are folded
 // here. Going down and then up joins ß with SS and ı with I.
+
 import { and, eq, inArray, isNull, type SQL, sql } from "drizzle-orm";
 import { deburr } from "es-toolkit/string";
-import { cleanIdentifier, foldIdentifier, isBeyondAscii } from "../../core/input/identifier.ts";
-import { defineBackfill } from "../../core/sql/backfill.ts";
-import { db } from "../../core/sql/select.ts";
+import { cleanIdentifier, db, defineBackfill, foldIdentifier, isBeyondAscii } from "#core";
 import { products } from "./tables.ts";
 
 /** As someone would type it on a plain keyboard: no accents, ł as l, straight quotes and dashes. */

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { check, index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
-import { isBeyondAscii } from "../../core/input/identifier.ts";
+import { isBeyondAscii } from "#core";
 
 export const products = sqliteTable(
   "products",

@@ -1,8 +1,6 @@
 import { eq } from "drizzle-orm";
-import { applyClear, clearField, notSetAndCleared } from "../../core/input/clear.ts";
-import { fields, flag } from "../../core/input/fields.ts";
-import { defineWrite } from "../../core/operations/write.ts";
-import { db } from "../../core/sql/select.ts";
+import { applyClear, clearField, db, defineWrite, fields, flag, notSetAndCleared } from "#core";
+import { currencyOf } from "../accounts/settings.ts";
 import { productNotFound } from "./problems.ts";
 import { productExists, selectProduct } from "./queries.ts";
 import { Product, productFields, productId } from "./schemas.ts";
@@ -29,10 +27,10 @@ export const updateProduct = defineWrite({
   output: Product,
   problems: [productNotFound],
 
-  values: (input, { now, settings }) => ({
+  values: (input, { now, env }) => ({
     ...applyClear(input),
     searchName: input.name && foldForSearch(input.name),
-    currency: input.price === undefined ? undefined : settings.CURRENCY,
+    currency: input.price === undefined ? undefined : currencyOf(env),
     updatedAt: now,
   }),
   plan: ({ id, ...changes }) => ({

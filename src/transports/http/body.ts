@@ -6,6 +6,7 @@ import {
   payloadTooLarge,
   unsupportedMediaType,
 } from "../../core/problems/catalogue.ts";
+import { Problem } from "../../core/problems/problem.ts";
 import type { HttpContext } from "./context.ts";
 
 /** JSON's own types, and those that fetch() and curl put on a body when given none. */
@@ -16,19 +17,26 @@ const OTHER_CHARSET = /;\s*charset\s*=(?!\s*"?(utf-?8|us-ascii)"?\s*(;|$))/i;
 /** Drops a BOM, and throws on bytes that are not UTF-8. */
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-const withinLimit = bodyLimit({
-  maxSize: MAX_BODY_BYTES,
-  onError: () => Promise.reject(payloadTooLarge),
-});
-
-/** The body as JSON, or undefined if there is none. */
-export async function readJson(c: HttpContext): Promise<unknown> {
+async function readBytes(c: HttpContext, maxSize: number): Promise<ArrayBuffer> {
+  const withinLimit = bodyLimit({
+    maxSize,
+    onError: () => Promise.reject(payloadTooLarge(maxSize)),
+  });
   let bytes = new ArrayBuffer(0);
   await withinLimit(c, async () => {
     bytes = await c.req.raw.arrayBuffer();
   }).catch((thrown: unknown) => {
-    throw thrown === payloadTooLarge ? thrown : malformedJson("was cut off before its end");
+    throw thrown instanceof Problem ? thrown : malformedJson("was cut off before its end");
   });
+  return bytes;
+}
+
+export const readText = async (c: HttpContext, maxBytes: number): Promise<string> =>
+  decode(await readBytes(c, maxBytes));
+
+/** The body as JSON, or undefined if there is none. */
+export async function readJson(c: HttpContext): Promise<unknown> {
+  const bytes = await readBytes(c, MAX_BODY_BYTES);
   if (bytes.byteLength === 0) return undefined;
 
   const type = c.req.header("Content-Type") ?? "";

@@ -1,7 +1,8 @@
 import type { MiddlewareHandler } from "hono";
 import { cors } from "hono/cors";
+import type { HttpEnv } from "../../core/resource.ts";
 import type { Settings } from "../../core/settings.ts";
-import type { HttpContext, HttpEnv } from "./context.ts";
+import type { HttpContext } from "./context.ts";
 
 export const allowsOrigin = ({ CORS_ORIGINS }: Settings, origin: string): boolean =>
   CORS_ORIGINS.includes(origin) || CORS_ORIGINS.includes("*");

@@ -1,24 +1,23 @@
-import { admit } from "../../core/access/admit.ts";
 import type { Api } from "../../core/api.ts";
-import type { Sent } from "../../core/input/accept.ts";
-import { needsBody } from "../../core/operations/manual.ts";
+import { needsBody } from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
-import { perform } from "../../core/pipeline.ts";
+import type { RawInput } from "../../core/operations/parse-input.ts";
+import { identify, perform } from "../../core/pipeline.ts";
 import { malformedJson } from "../../core/problems/catalogue.ts";
 import { readJson } from "./body.ts";
-import { credentialsOf, type HttpContext, respond } from "./context.ts";
+import { type HttpContext, respond } from "./context.ts";
 import type { HttpRoute } from "./server.ts";
 
-export function operationRoutes({ operations, intercept }: Api): HttpRoute[] {
-  return operations.map((operation) => ({
+export function operationRoutes(api: Api): HttpRoute[] {
+  return api.operations.map((operation) => ({
     method: operation.method,
     path: operation.path,
     async handle(c) {
       const context = c.get("context");
       const pathFields = c.req.param();
-      const admission = admit(credentialsOf(c), context, { scope: operation.scope });
-      const read = (): Promise<Sent> => readRequest(c, operation, pathFields);
-      return respond(await perform({ operation, admission, pathFields, read }, context, intercept));
+      const caller = identify(operation, context);
+      const read = (): Promise<RawInput> => readRequest(c, operation, pathFields);
+      return respond(await perform(api, { operation, caller, pathFields, read }, context));
     },
   }));
 }
@@ -27,7 +26,7 @@ async function readRequest(
   c: HttpContext,
   operation: Operation,
   pathFields: Record<string, string>,
-): Promise<Sent> {
+): Promise<RawInput> {
   const query = readQuery(c);
   if (operation.method === "GET") return { fields: query, pathFields };
 

@@ -1,8 +1,12 @@
 import { Hono, type MiddlewareHandler } from "hono";
+import { HTTPException } from "hono/http-exception";
 import { TrieRouter } from "hono/router/trie-router";
+import type { Api } from "../../core/api.ts";
 import { fillPath, type Method } from "../../core/operations/operation.ts";
 import { methodNotAllowed, unknownPath } from "../../core/problems/catalogue.ts";
-import { type HttpContext, type HttpEnv, refuse, withRequestContext } from "./context.ts";
+import { Problem } from "../../core/problems/problem.ts";
+import type { HttpEnv } from "../../core/resource.ts";
+import { type HttpContext, refuse, withRequestContext } from "./context.ts";
 import { corsIfConfigured } from "./cors.ts";
 
 export interface HttpRoute {
@@ -14,12 +18,14 @@ export interface HttpRoute {
 
 /** Serves the routes, and answers everything else with a problem. */
 export function createServer(
+  api: Api,
   routes: HttpRoute[],
   middleware: MiddlewareHandler<HttpEnv>[] = [],
 ): Hono<HttpEnv> {
   // The default would first try, and fail, to compile these routes into one expression.
   const app = new Hono<HttpEnv>({ strict: false, router: new TrieRouter() });
-  app.use(withRequestContext, corsIfConfigured, ...middleware);
+  app.use(withRequestContext(api), corsIfConfigured, ...middleware);
+  for (const resource of api.resources) resource.routes?.(app, api);
 
   // Fixed paths first, so that /orders/quote is never taken for an order's id.
   const fixedFirst = routes.toSorted((a, b) => a.path.split("{").length - b.path.split("{").length);
@@ -36,6 +42,10 @@ export function createServer(
     );
   }
   app.notFound((c) => refuse(c, unknownPath));
-  app.onError((error, c) => refuse(c, error));
+  app.onError((error, c) => {
+    if (error instanceof HTTPException) return error.getResponse();
+    // Hono wraps whatever is thrown that is not an Error.
+    return refuse(c, error.cause instanceof Problem ? error.cause : error);
+  });
   return app;
 }

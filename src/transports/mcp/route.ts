@@ -5,10 +5,11 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
-import { admit } from "../../core/access/admit.ts";
+import { authenticate } from "../../core/access/authenticate.ts";
 import type { Api } from "../../core/api.ts";
+import { identify } from "../../core/pipeline.ts";
 import { Problem } from "../../core/problems/problem.ts";
-import { credentialsOf, type HttpContext, refuse } from "../http/context.ts";
+import { type HttpContext, refuse } from "../http/context.ts";
 import { allowsOrigin } from "../http/cors.ts";
 import type { HttpRoute } from "../http/server.ts";
 import { readMessage } from "./message.ts";
@@ -34,10 +35,11 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
   const reading = readMessage(c);
   const { method, params } = await reading.then(({ envelope }) => envelope).catch(() => NO_MESSAGE);
   const isToolCall = method === "tools/call";
-  const scope = api.operations.find(({ id }) => id === Object(params).name)?.scope;
-  const meter = isToolCall ? "key" : "handshake";
-  const admission = admit(credentialsOf(c), context, { meter, scope });
-  await admission.catch((thrown: unknown) => {
+  const tool = isToolCall && api.operations.find(({ id }) => id === Object(params).name);
+  const caller = tool
+    ? identify(tool, context)
+    : authenticate(context, { meter: isToolCall ? "key" : "handshake" });
+  await caller.catch((thrown: unknown) => {
     // A tool call gets its refusal as a result that the model can read, unless the key is bad.
     const isBadKey = thrown instanceof Problem && thrown.type.status === 401;
     if (isBadKey || !isToolCall) throw thrown;
@@ -45,9 +47,9 @@ async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
 
   context.headers["Cache-Control"] = "no-store";
   const { envelope, toolArguments } = await reading;
-  const server = mcpServer({ api, admission, context, toolArguments });
+  const server = mcpServer({ api, caller, context, toolArguments });
   const response = await exchange(asSdkExpects(c.req.raw), envelope, server);
-  // The key died after it was admitted. Clients sign in again only on an HTTP 401.
+  // The key died after it was authenticated. Clients sign in again only on an HTTP 401.
   if (context.problem?.type.status === 401) throw context.problem;
   // An answer from one of our handlers needs no rewording, and is not parsed again.
   return context.log.operation ? response : inOwnWords(response);

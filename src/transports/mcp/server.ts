@@ -5,16 +5,17 @@ import {
   Server,
 } from "@modelcontextprotocol/server";
 import { type Grant, holdsScope } from "../../core/access/grant.ts";
-import { type Api, instructionsOf } from "../../core/api.ts";
+import type { Api } from "../../core/api.ts";
 import type { RequestContext } from "../../core/context.ts";
+import { instructionsOf } from "../../core/instructions.ts";
 import { perform } from "../../core/pipeline.ts";
 import { UNKNOWN_TOOL } from "./protocol-errors.ts";
 import { toolOf } from "./tools.ts";
 
-/** One request to /mcp. A tool call's `admission` may hold a refusal, which becomes its result. */
+/** One request to /mcp. A tool call's `caller` may hold a refusal, which becomes its result. */
 interface McpRequest {
   api: Api;
-  admission: Promise<Grant>;
+  caller: Promise<Grant | undefined>;
   context: RequestContext;
   toolArguments: Record<string, unknown>;
 }
@@ -24,9 +25,9 @@ const PASSED_ON = ["Retry-After", "RateLimit", "RateLimit-Policy", "Idempotency-
 
 /** The SDK wants a server for each request. It is the low-level one, which validates no input. */
 export function mcpServer(request: McpRequest): Server {
-  const { api, admission, context } = request;
+  const { api, caller, context } = request;
   const { name, title, version, operations } = api;
-  const instructions = instructionsOf(api, context.settings);
+  const instructions = instructionsOf(api, context.env);
   const server = new Server(
     { name, title, version },
     { capabilities: { tools: {} }, instructions },
@@ -34,9 +35,9 @@ export function mcpServer(request: McpRequest): Server {
 
   server.setRequestHandler("tools/list", async () => {
     context.log.operation = "tools/list";
-    const caller = await admission;
+    const grant = await caller;
     const allowed = operations.filter(
-      ({ scope, httpOnly }) => !httpOnly && holdsScope(caller, scope),
+      ({ scopes, httpOnly }) => !httpOnly && grant && holdsScope(grant, scopes),
     );
     return { tools: allowed.map(toolOf) };
   });
@@ -46,13 +47,13 @@ export function mcpServer(request: McpRequest): Server {
 
 async function callTool(
   name: string,
-  { api, admission, context, toolArguments: fields }: McpRequest,
+  { api, caller, context, toolArguments: fields }: McpRequest,
 ): Promise<CallToolResult> {
   const operation = api.operations.find(({ id, httpOnly }) => id === name && !httpOnly);
   if (!operation) throw new ProtocolError(ProtocolErrorCode.InvalidParams, UNKNOWN_TOOL);
 
-  const incoming = { operation, admission, pathFields: fields, read: () => ({ fields }) };
-  const { status, headers, body } = await perform(incoming, context, api.intercept);
+  const incoming = { operation, caller, pathFields: fields, read: () => ({ fields }) };
+  const { status, headers, body } = await perform(api, incoming, context);
   for (const header of PASSED_ON) {
     if (headers[header]) context.headers[header] = headers[header];
   }

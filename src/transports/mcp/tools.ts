@@ -4,7 +4,7 @@ import {
   describeOperation,
   idempotencyKeySchema,
   inputSchemaOf,
-} from "../../core/operations/manual.ts";
+} from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 
 export const toolOf = oncePer(buildTool);
@@ -14,7 +14,7 @@ function buildTool(operation: Operation): Tool {
   const input = inputSchemaOf(operation);
   // A lost call is resent under a new JSON-RPC id, so only an argument can carry the key.
   const withKey = writes && {
-    properties: { ...input.properties, idempotency_key: idempotencyKeySchema() },
+    properties: { ...input.properties, idempotency_key: idempotencyKeySchema(operation) },
     required: [...(input.required ?? []), "idempotency_key"],
   };
   return {

@@ -1,0 +1,27 @@
+import { defineResource } from "#core";
+import { closeAccount } from "./close-account.ts";
+import { createAccount } from "./create-account.ts";
+import { createApiKey } from "./create-api-key.ts";
+import { minorUnitExample } from "./currency.ts";
+import { getMe } from "./get-me.ts";
+import { listAccounts } from "./list-accounts.ts";
+import { listApiKeys } from "./list-api-keys.ts";
+import { revokeApiKey } from "./revoke-api-key.ts";
+import { currencyOf, settings } from "./settings.ts";
+import { updateApiKey } from "./update-api-key.ts";
+
+export const accounts = defineResource({
+  operations: [
+    getMe,
+    createAccount,
+    listAccounts,
+    closeAccount,
+    createApiKey,
+    listApiKeys,
+    updateApiKey,
+    revokeApiKey,
+  ],
+  settings,
+  instructions: (env) =>
+    `Money is in whole minor units of ${currencyOf(env)}: ${minorUnitExample(currencyOf(env))}.`,
+});

@@ -1,0 +1,92 @@
+import { env } from "cloudflare:workers";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { api } from "../../src/app.ts";
+import { stopClock } from "../support/clock.ts";
+import { callsDuring } from "../support/faults.ts";
+import { committedDeployment, deployment, ORIGIN, send, times } from "../support/http.ts";
+import { specOf } from "../support/spec.ts";
+
+const { operations } = api;
+
+const BROWSER = { Accept: "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8" };
+
+it.each([
+  ["/", "application/json"],
+  ["/openapi.json", "application/json"],
+  ["/llms.txt", "text/plain"],
+  ["/docs", "text/html"],
+  ["/errors", "application/json"],
+  ["/errors/not-found", "application/json"],
+  ["/.well-known/api-catalog", "application/linkset+json"],
+])("%s needs no key and no storage, and can be cached", async (path, type) => {
+  const calls = await callsDuring(async () => {
+    const { status, headers } = await send(`GET ${path}`);
+    expect(status).toBe(200);
+    expect(headers.get("Content-Type").split(";")[0]).toBe(type);
+    expect(headers.get("Cache-Control")).toContain("max-age");
+    const again = await send(`GET ${path}`, { headers: { "If-None-Match": headers.get("ETag") } });
+    expect(again).toMatchObject({ status: 304, text: "" });
+  });
+  expect(calls).toEqual([]);
+});
+
+it("links from / and the API catalogue to paths that exist", async () => {
+  const catalogue = await send("GET /.well-known/api-catalog");
+  const links = [
+    ...Object.values((await send("GET /")).data.links),
+    ...catalogue.text.match(/(?<="href":")[^"]+/g),
+  ];
+  expect(links).toContain(`${ORIGIN}/openapi.json`);
+  for (const link of links) {
+    expect((await send(`GET ${link.replace(ORIGIN, "")}`)).status).toBe(
+      /mcp$/.test(link) ? 405 : 200,
+    );
+  }
+  expect((await send("HEAD /.well-known/api-catalog")).headers.get("Link")).toContain(
+    "api-catalog",
+  );
+});
+
+it("names every operation in /llms.txt, and says how to retry and stop", async () => {
+  const { text } = await send("GET /llms.txt");
+  for (const { id, route } of operations) expect(text).toContain(`${id}: \`${route}\``);
+  expect(text).toMatch(/## Retrying.*same key.*## Stopping.*requires_human/s);
+});
+
+it("has a page, and JSON, at the type of every error code", async () => {
+  const { enum: codes } = (await specOf(committedDeployment)).components.schemas.Problem.properties
+    .error_code;
+  const { data: listed } = await send("GET /errors");
+  expect(listed.map(({ error_code }) => error_code)).toEqual(codes);
+
+  for (const { type, error_code } of listed) {
+    const route = `GET ${type.replace(ORIGIN, "")}`;
+    expect((await send(route)).data.example).toMatchObject({ type, error_code });
+    const page = await send(route, { headers: BROWSER });
+    expect(page.text).toMatch(new RegExp(`^<!doctype html>.*<code>${error_code}</code>`, "s"));
+    expect(page.headers.get("Vary")).toBe("Accept");
+  }
+  expect((await send("GET /errors/no-such-error")).status).toBe(404);
+});
+
+describe("/health", () => {
+  it("asks D1 at most every 10 s", async () => {
+    const clock = stopClock();
+    const via = deployment();
+    const check = () => callsDuring(() => times(5, () => send("GET /health", { via })));
+    await send("GET /health", { via });
+    clock.advance(9);
+    expect(await check()).toHaveLength(0);
+    clock.advance(1);
+    expect(await check()).toHaveLength(1);
+  });
+
+  it("notices a migration that has not been applied", async () => {
+    const rename = (change) =>
+      env.DB.exec(`update d1_migrations set name = ${change} where id = 1`);
+    await rename("'x' || name");
+    onTestFinished(() => rename("substr(name, 2)"));
+    const { body } = await send("GET /health", { via: deployment() });
+    expect(body.error_code).toBe("SETUP_REQUIRED");
+  });
+});

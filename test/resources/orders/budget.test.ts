@@ -1,0 +1,81 @@
+import { expect, it } from "vitest";
+import { stopClock } from "../../support/clock.ts";
+import { must, tally, times } from "../../support/http.ts";
+import { asAdmin, newKey } from "../../support/keys.ts";
+import { newProduct, order } from "../../support/shop.ts";
+
+const withBudget = (amount, period = "day") => newKey({ spending_limit: { amount, period } });
+const setBudget = ({ id }, amount, period = "day") =>
+  asAdmin(`PATCH /keys/${id}`, { spending_limit: { amount, period } });
+const budgetOf = async (buyer) => (await must("GET /me", buyer)).budget;
+
+it("lets exactly 4 of 20 racing orders through a budget for 4, until a person raises it", async () => {
+  stopClock("2031-03-14T10:00:00Z");
+  const [buyer, mug] = [await withBudget(2000), await newProduct({ price: 500 })];
+  const answers = await times(20, (i) => order(buyer, mug, { idempotencyKey: `k${i}` }));
+  expect(tally(answers)).toEqual({ 201: 4, SPENDING_LIMIT_EXCEEDED: 16 });
+
+  const refused = answers.findIndex(({ status }) => status === 403);
+  expect(answers[refused].body).toMatchObject({
+    requires_human: true,
+    remaining: 0,
+    resets_at: "2031-03-15T00:00:00.000Z",
+  });
+  await setBudget(buyer, 2500);
+  expect((await order(buyer, mug, { idempotencyKey: `k${refused}` })).status).toBe(201);
+});
+
+it.each([
+  ["day", "2032-02-28T00:00:00Z", "2032-02-29T00:00:00.000Z"],
+  ["month", "2032-02-01T00:00:00Z", "2032-03-01T00:00:00.000Z"],
+  ["month", "2031-12-31T12:00:00Z", "2032-01-01T00:00:00.000Z"],
+])("renews a budget by the %s, spent on %s, at %s", async (period, start, resets_at) => {
+  const clock = stopClock(start);
+  const [buyer, mug] = [await withBudget(700, period), await newProduct({ price: 500 })];
+  await order(buyer, mug);
+  clock.advance((Date.parse(resets_at) - Date.now() - 1) / 1000);
+  expect(await budgetOf(buyer)).toEqual({
+    amount: 700,
+    period,
+    spent: 500,
+    remaining: 200,
+    resets_at,
+  });
+  expect((await order(buyer, mug)).status).toBe(403);
+  clock.advance(0.001);
+  expect((await order(buyer, mug)).status).toBe(201);
+});
+
+it("counts spending with no limit, so setting or changing one resets nothing", async () => {
+  const clock = stopClock("2031-05-10T10:00:00Z");
+  const [buyer, mug] = [await newKey(), await newProduct({ price: 500 })];
+  await order(buyer, mug);
+  expect(await budgetOf(buyer)).toBeNull();
+  clock.advance(86_400);
+  await order(buyer, mug);
+
+  await setBudget(buyer, 800);
+  expect(await budgetOf(buyer)).toMatchObject({ spent: 500, remaining: 300 });
+  await setBudget(buyer, 800, "month");
+  expect(await budgetOf(buyer)).toMatchObject({ spent: 1000, remaining: 0 });
+});
+
+it("gives a cancellation back to the key and the day that paid", async () => {
+  const clock = stopClock("2031-05-10T10:00:00Z");
+  const [payer, mug] = [await withBudget(1000), await newProduct({ price: 500 })];
+  const colleague = await newKey({
+    account_id: payer.account_id,
+    spending_limit: payer.spending_limit,
+  });
+  const { id } = (await order(payer, mug)).data;
+  await order(colleague, mug);
+  clock.advance(86_400);
+  await order(payer, mug);
+
+  await must(`POST /orders/${id}/cancel`, colleague);
+  expect((await budgetOf(payer)).spent).toBe(500);
+  for (const buyer of [payer, colleague]) {
+    await setBudget(buyer, 1000, "month");
+    expect((await budgetOf(buyer)).spent).toBe(500);
+  }
+});

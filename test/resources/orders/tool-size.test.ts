@@ -1,0 +1,14 @@
+import { expect, it } from "vitest";
+import { newKey } from "../../support/keys.ts";
+import { toolsFor } from "../../support/mcp.ts";
+
+it("keeps a buyer's tools under 12 KB, since a model pays for them on every turn", async () => {
+  const buyer = await newKey({ scopes: ["products:read", "orders:read", "orders:write"] });
+  const paidFor = (await toolsFor(buyer)).map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema,
+  }));
+  expect(paidFor.map(({ name }) => name)).toContain("createOrder");
+  expect(JSON.stringify(paidFor).length).toBeLessThan(12_000);
+});

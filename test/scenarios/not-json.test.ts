@@ -1,0 +1,27 @@
+// The caller is a script that stands in for a model. It knows only what the tools return.
+import { expect, it } from "vitest";
+import { distinctKeys, rehearseWithTools } from "../client/rehearsal.ts";
+import { ordersOf } from "../support/shop.ts";
+
+it("turns a proxy's HTML page into a result that the caller can act on", async () => {
+  const { tools, oneMug, arm, sent, buyer } = await rehearseWithTools({ maxTries: 2 });
+  await arm("createOrder", "malformed_response", 2);
+
+  const garbled = await tools.execute("createOrder", oneMug);
+  expect(garbled).toMatchObject({
+    ok: false,
+    error_code: "UNREADABLE_ANSWER",
+    status: 502,
+    retryable: true,
+    outcome: "unknown",
+    next_action: expect.stringContaining("repeat this call unchanged"),
+  });
+  // Whoever wrote the page gets no word into the caller's context.
+  expect(JSON.stringify(garbled)).not.toMatch(/html|Bad Gateway/i);
+
+  const placed = await tools.execute("createOrder", oneMug);
+
+  expect(placed.ok).toBe(true);
+  expect(sent.map(({ status }) => status)).toEqual([502, 502, 201]);
+  expect([distinctKeys(sent), await ordersOf(buyer)]).toEqual([1, 1]);
+});

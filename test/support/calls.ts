@@ -1,0 +1,56 @@
+// A working call of any operation, made from its declaration, so that a new operation is covered
+// by the shared suites without a new test.
+import { api } from "../../src/app.ts";
+import { fillPath } from "../../src/core/operations/operation.ts";
+import { must } from "./http.ts";
+import { newKey } from "./keys.ts";
+import { PREPARATIONS } from "./preparations.ts";
+
+const { operations } = api;
+
+/** A new key, in a new account, that holds every scope. */
+export const newAdmin = (fields) => newKey({ scopes: ["admin"], ...fields });
+
+/** The operation that creates a collection's records: "keys" gives createApiKey. */
+function creatorOf(collection) {
+  const creator = operations.find(
+    ({ status, path }) => status === 201 && path.endsWith(`/${collection}`),
+  );
+  if (!creator) throw new Error(`Nothing creates ${collection}: add to support/preparations.ts`);
+  return creator;
+}
+
+async function create(collection, caller) {
+  const { route, body } = await validCall(creatorOf(collection), caller);
+  return must(route, { key: caller.key, body });
+}
+
+/**
+ * An operation's `example`, made to work: `{id}` and each `thing_id` name a record that `caller`
+ * has just created. Gives the `route` and `body` for HTTP, and the flat `input` for a tool.
+ */
+export async function validCall(operation, caller) {
+  const prepare = PREPARATIONS[operation.id];
+  const input = {
+    ...operation.example,
+    ...(await prepare?.({ caller, create: (collection) => create(collection, caller) })),
+  };
+  for (const field of operation.pathFields) {
+    const collection = operation.path.split(`/{${field}}`)[0].split("/").at(-1);
+    input[field] ??= (await create(collection, caller)).id;
+  }
+  for (const [field, example] of Object.entries(operation.example ?? {})) {
+    if (field.endsWith("_id") && input[field] === example) {
+      input[field] = (await create(field.replace(/_id$/, "s"), caller)).id;
+    }
+  }
+  return { input, ...overHttp(operation, input) };
+}
+
+/** Spreads flat input over the path, and the query or the body. */
+export function overHttp(operation, input) {
+  const route = fillPath(operation.route, (field) => encodeURIComponent(input[field]));
+  const rest = Object.entries(input).filter(([field]) => !operation.pathFields.includes(field));
+  if (operation.method !== "GET") return { route, body: Object.fromEntries(rest) };
+  return { route: rest.length > 0 ? `${route}?${new URLSearchParams(rest)}` : route };
+}

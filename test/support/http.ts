@@ -1,0 +1,78 @@
+import { createExecutionContext } from "cloudflare:test";
+import { env, exports } from "cloudflare:workers";
+import worker from "../../src/index.ts";
+import { checkAgainstSpec } from "./spec.ts";
+
+export const ORIGIN = "https://shop.test";
+
+/**
+ * The Worker under other settings or bindings. Its Durable Objects keep the defaults.
+ * `main` is another Worker, for a test that declares operations of its own.
+ */
+export function deployment(overrides = {}, main = worker) {
+  const overridden = { ...env, ...overrides };
+  return { fetch: (request) => main.fetch(request, overridden, createExecutionContext()) };
+}
+
+export const committedDeployment = { fetch: (request) => exports.default.fetch(request) };
+
+/**
+ * Sends a real request, such as `send("POST /orders", { key, body })`, and holds the answer to
+ * the deployment's OpenAPI document. A write gets a new idempotency key unless the test gives
+ * one, or null for none. `raw` is a body to send as it is.
+ */
+export async function send(route, options = {}) {
+  const { key, body, raw, via = committedDeployment, address = crypto.randomUUID() } = options;
+  const [method, path] = route.split(/ (.*)/);
+  const isRead = method === "GET" || method === "HEAD";
+  const { idempotencyKey = isRead ? null : crypto.randomUUID() } = options;
+  const headers = Object.entries({
+    "CF-Connecting-IP": address,
+    Authorization: key && `Bearer ${key}`,
+    "Content-Type": isRead ? null : "application/json",
+    "Idempotency-Key": idempotencyKey,
+    ...options.headers,
+  }).filter(([, value]) => value != null);
+
+  const init = { method, headers, body: raw ?? JSON.stringify(body), redirect: "manual" };
+  return exchange(via, new Request(ORIGIN + path, init));
+}
+
+/** Reads the whole answer to a request, and holds it to the deployment's OpenAPI document. */
+export async function exchange(via, request) {
+  const response = await via.fetch(request);
+  const text = new TextDecoder().decode(await response.arrayBuffer());
+  const json = text && /json/.test(response.headers.get("Content-Type")) && JSON.parse(text);
+  const answer = {
+    status: response.status,
+    headers: response.headers,
+    text,
+    body: json || undefined,
+    data: json?.data,
+  };
+  await checkAgainstSpec(via, request.method, new URL(request.url), answer);
+  return answer;
+}
+
+/** The `data` of a request that has to succeed. */
+export async function must(route, options) {
+  const answer = await send(route, options);
+  if (answer.status >= 400) throw new Error(`${route} failed: ${answer.text}`);
+  return answer.data;
+}
+
+export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
+
+/** Such as `{ 201: 7, INSUFFICIENT_STOCK: 33 }`. */
+export function tally(answers) {
+  const counts = {};
+  for (const { status, body } of answers) {
+    const name = body?.error_code ?? status;
+    counts[name] = (counts[name] ?? 0) + 1;
+  }
+  return counts;
+}
+
+/** A problem's faults, as `{ field: code }`. */
+export const faultsOf = ({ body }) =>
+  Object.fromEntries(body.errors.map(({ field, code }) => [field, code]));

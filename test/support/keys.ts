@@ -1,0 +1,56 @@
+import { env } from "cloudflare:workers";
+import { api } from "../../src/app.ts";
+import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
+import { newId } from "../../src/core/ids.ts";
+import { must, send } from "./http.ts";
+
+const SCOPES = Object.keys(api.scopes);
+
+/** Keeps the limiter out of tests that are not about it. */
+export const NO_LIMIT = { limit: 1_000_000, window_seconds: 1 };
+
+const BUYER_SCOPES = SCOPES.filter((scope) => /:read$|^orders:write$/.test(scope));
+
+/** The first key cannot come from the API, so it goes into D1 as `npm run admin-key` puts it. */
+async function insertAdmin() {
+  const [secret, accountId, now] = [newSecret(), newId("acct"), new Date().toISOString()];
+  await env.DB.batch([
+    env.DB.prepare("insert into accounts (id, name, created_at) values (?, 'Admin', ?)").bind(
+      accountId,
+      now,
+    ),
+    env.DB.prepare(
+      `insert into api_keys (id, account_id, secret_hash, name, scopes, rate_limit, created_at)
+       values (?, ?, ?, 'Admin', '["admin"]', ?, ?)`,
+    ).bind(newId("key"), accountId, hashSecret(secret), JSON.stringify(NO_LIMIT), now),
+  ]);
+  return secret;
+}
+
+let adminSecret;
+
+export async function adminKey() {
+  adminSecret ??= await insertAdmin();
+  return adminSecret;
+}
+
+/** For a test that empties the database. */
+export function forgetAdminKey() {
+  adminSecret = undefined;
+}
+
+export const asAdmin = async (route, body) => must(route, { key: await adminKey(), body });
+
+/** The whole answer, for a request that may fail. The other options are those of `send`. */
+export const tryAsAdmin = async (route, body, options) =>
+  send(route, { key: await adminKey(), body, ...options });
+
+export const limiterOf = ({ key }) => env.LIMITER.getByName(hashSecret(key));
+
+/** A buyer's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
+export async function newKey({ account_id, ...fields } = {}) {
+  const account = account_id ?? (await asAdmin("POST /accounts", { name: "Buyer" })).id;
+  const body = { name: "Agent", scopes: BUYER_SCOPES, rate_limit: NO_LIMIT, ...fields };
+  const { secret, ...created } = await asAdmin(`POST /accounts/${account}/keys`, body);
+  return { key: secret, ...created };
+}

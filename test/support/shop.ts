@@ -1,0 +1,24 @@
+import { env } from "cloudflare:workers";
+import { send } from "./http.ts";
+import { asAdmin } from "./keys.ts";
+
+export const newProduct = (fields) =>
+  asAdmin("POST /products", {
+    sku: crypto.randomUUID(),
+    name: "Mug",
+    price: 500,
+    stock: 1000,
+    ...fields,
+  });
+
+/** Orders one unit, unless `body` says otherwise. The other options are those of `send`. */
+export const order = ({ key }, product, { body, ...options } = {}) =>
+  send("POST /orders", { key, body: { product_id: product.id, quantity: 1, ...body }, ...options });
+
+export const stockOf = ({ id }) =>
+  env.DB.prepare("select stock from products where id = ?").bind(id).first("stock");
+
+export const ordersOf = ({ account_id }) =>
+  env.DB.prepare("select count(*) as n from orders where account_id = ?")
+    .bind(account_id)
+    .first("n");
