@@ -43,10 +43,7 @@ export const manifestOf = (name) => ({
   type: template.type,
   imports: template.imports,
   engines: template.engines,
-  scripts: {
-    ...pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),
-    check: template.scripts.check.replace(/ && tsc -p (bench|create)/g, ""),
-  },
+  scripts: pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),
   dependencies: pick(template.devDependencies, (key) => WORKER_PACKAGES.includes(key)),
   devDependencies: pick(
     template.devDependencies,

@@ -37,6 +37,7 @@ export function writeProject(folder, name) {
 
   const named = ["wrangler.toml", "package-lock.json", "README.md", "src/**/*.ts"];
   for (const path of globSync(named, { cwd: folder })) edit(path, rename);
+  edit("scripts/tsconfig.json", (text) => text.replace(', "../bench", "../create"', ""));
   edit("src/app.ts", (text) => text.replace('"Edge Orders"', `"${titleOf(name)}"`));
   for (const path of globSync(["AGENTS.md", "docs/*.md"], { cwd: folder })) {
     edit(path, (text) => rename(withoutTooling(text)));

@@ -3,11 +3,26 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { freePort, ROOT, start, temporaryFolder } from "./processes.ts";
 
-/**
- * Starts `npm run dev` on a free port, and waits until it serves.
- * `vars` is an object such as { MAINTENANCE: "true" }, and `state` is the state folder.
- */
-export async function startDevServer({ project = ROOT, state, vars = {}, port, env } = {}) {
+interface DevServerOptions {
+  project?: string;
+  /** The folder of the local database. */
+  state?: string;
+  /** Settings, such as { MAINTENANCE: "true" }. */
+  vars?: Record<string, string | number>;
+  port?: number;
+  env?: NodeJS.ProcessEnv;
+}
+
+export type DevServer = Awaited<ReturnType<typeof startDevServer>>;
+
+/** Starts `npm run dev` on a free port, and waits until it serves. */
+export async function startDevServer({
+  project = ROOT,
+  state,
+  vars = {},
+  port,
+  env,
+}: DevServerOptions = {}) {
   state ??= temporaryFolder();
   port ??= await freePort();
   const options = [
@@ -19,13 +34,17 @@ export async function startDevServer({ project = ROOT, state, vars = {}, port, e
   const dev = start(["npm", "run", "dev", "--", ...options], { cwd: project, env });
   await dev.waitFor(/^Keys .*dev-keys\.json$/m);
 
-  const end = async (signal) => {
+  const end = async (signal: NodeJS.Signals) => {
     dev.signal(signal);
     await dev.ended;
   };
   return {
     url: `http://localhost:${port}`,
-    keys: JSON.parse(readFileSync(join(state, "dev-keys.json"), "utf8")),
+    keys: JSON.parse(readFileSync(join(state, "dev-keys.json"), "utf8")) as Record<
+      "admin" | "agent",
+      string
+    > &
+      Record<string, string>,
     state,
     /** npm's process id, which is also the process group's. */
     pid: dev.pid,

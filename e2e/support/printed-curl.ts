@@ -1,7 +1,7 @@
 import { mustRun } from "./processes.ts";
 
 /** Pastes the curl that `npm run dev` printed into a shell, and gives the JSON that comes back. */
-export async function runPrintedCurl(server) {
-  const [curl] = server.output.match(/^curl .*?'$/ms);
+export async function runPrintedCurl(server: { output: string }) {
+  const [curl = ""] = server.output.match(/^curl .*?'$/ms) ?? [];
   return JSON.parse((await mustRun(["sh", "-c", curl])).stdout);
 }

@@ -1,8 +1,8 @@
 // Child processes and temporary folders for the end-to-end tests.
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -16,7 +16,8 @@ const userEnv = {
       ([name]) => !/^(npm_(?!config_(registry|cache)$)|CLOUDFLARE_|NODE_TEST_)/.test(name),
     ),
   ),
-  PATH: process.env.PATH.split(delimiter)
+  PATH: (process.env.PATH ?? "")
+    .split(delimiter)
     .filter((folder) => !folder.endsWith("node_modules/.bin"))
     .join(delimiter),
   NO_COLOR: "1",
@@ -25,8 +26,8 @@ const userEnv = {
   CLOUDFLARE_CF_FETCH_ENABLED: "false",
 };
 
-const groups = new Set();
-const folders = [];
+const groups = new Set<number>();
+const folders: string[] = [];
 process.on("exit", () => {
   for (const group of groups) signalGroup(group, "SIGKILL");
   for (const folder of folders) rmSync(folder, { recursive: true, force: true });
@@ -35,49 +36,59 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exi
 
 /** An empty folder that is removed when the test file ends. */
 export function temporaryFolder() {
-  folders.push(mkdtempSync(join(tmpdir(), "edge-orders-")));
-  return folders.at(-1);
+  const folder = mkdtempSync(join(tmpdir(), "edge-orders-"));
+  folders.push(folder);
+  return folder;
 }
 
 export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
-  const { port } = server.address();
+  const { port } = server.address() as AddressInfo;
   await once(server.close(), "close");
   return port;
 }
 
-function signalGroup(group, signal) {
+function signalGroup(group: number, signal: NodeJS.Signals) {
   try {
     process.kill(-group, signal);
   } catch (error) {
-    if (error.code !== "ESRCH") throw error;
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
   }
+}
+
+interface RunOptions {
+  cwd?: string;
+  env?: NodeJS.ProcessEnv;
+  stdin?: "ignore" | "pipe";
 }
 
 /**
  * Starts a command in a process group of its own. `output` is all that it has printed so far, and
  * `ended` gives its status once it and every child that shares its output have gone.
  */
-export function start([program, ...args], { cwd = ROOT, env, stdin = "ignore" } = {}) {
+export function start(
+  [program = "", ...args]: string[],
+  { cwd = ROOT, env, stdin = "ignore" }: RunOptions = {},
+) {
   const child = spawn(program, args, {
     cwd,
     env: { ...userEnv, ...env },
     stdio: [stdin, "pipe", "pipe"],
     detached: true,
-  });
+  }) as ChildProcessWithoutNullStreams & { pid: number };
   groups.add(child.pid);
   const running = {
     pid: child.pid,
     stdin: child.stdin,
     stdout: "",
     output: "",
-    signal: (signal) => signalGroup(child.pid, signal),
-    ended: once(child, "close").then(([status]) => {
+    signal: (signal: NodeJS.Signals) => signalGroup(child.pid, signal),
+    ended: once(child, "close").then(([status]): number | null => {
       groups.delete(child.pid);
       return status;
     }),
-    async waitFor(pattern, timeoutMs = 180_000) {
+    async waitFor(pattern: RegExp, timeoutMs = 180_000) {
       const deadline = Date.now() + timeoutMs;
       while (!pattern.test(running.output)) {
         if (!groups.has(child.pid) || Date.now() > deadline) {
@@ -99,14 +110,14 @@ export function start([program, ...args], { cwd = ROOT, env, stdin = "ignore" } 
 }
 
 /** Runs a command to its end, and gives { status, stdout, output }. */
-export async function run(command, options) {
+export async function run(command: string[], options?: RunOptions) {
   const running = start(command, options);
   const status = await running.ended;
   return { status, stdout: running.stdout, output: running.output };
 }
 
 /** As `run`, but throws with the output if the command fails. */
-export async function mustRun(command, options) {
+export async function mustRun(command: string[], options?: RunOptions) {
   const result = await run(command, options);
   if (result.status !== 0) throw new Error(`${command.join(" ")} failed:\n${result.output}`);
   return result;

@@ -1,18 +1,19 @@
 // A working call of any operation, made from its declaration, so that a new operation is covered
 // by the shared suites without a new test.
 import { api } from "../../src/app.ts";
-import { fillPath } from "../../src/core/operations/operation.ts";
+import { fillPath, type Operation } from "../../src/core/operations/operation.ts";
 import { must } from "./http.ts";
-import { newKey } from "./keys.ts";
+import { type KeyFields, newKey } from "./keys.ts";
 import { PREPARATIONS } from "./preparations.ts";
+import type { Caller, Fields, Json } from "./types.ts";
 
 const { operations } = api;
 
 /** A new key, in a new account, that holds every scope. */
-export const newAdmin = (fields) => newKey({ scopes: ["admin"], ...fields });
+export const newAdmin = (fields?: KeyFields) => newKey({ scopes: ["admin"], ...fields });
 
 /** The operation that creates a collection's records: "keys" gives createApiKey. */
-function creatorOf(collection) {
+function creatorOf(collection: string): Operation {
   const creator = operations.find(
     ({ status, path }) => status === 201 && path.endsWith(`/${collection}`),
   );
@@ -20,7 +21,7 @@ function creatorOf(collection) {
   return creator;
 }
 
-async function create(collection, caller) {
+async function create(collection: string, caller: Caller): Promise<Json> {
   const { route, body } = await validCall(creatorOf(collection), caller);
   return must(route, { key: caller.key, body });
 }
@@ -29,14 +30,14 @@ async function create(collection, caller) {
  * An operation's `example`, made to work: `{id}` and each `thing_id` name a record that `caller`
  * has just created. Gives the `route` and `body` for HTTP, and the flat `input` for a tool.
  */
-export async function validCall(operation, caller) {
+export async function validCall(operation: Operation, caller: Caller) {
   const prepare = PREPARATIONS[operation.id];
-  const input = {
+  const input: Fields = {
     ...operation.example,
     ...(await prepare?.({ caller, create: (collection) => create(collection, caller) })),
   };
   for (const field of operation.pathFields) {
-    const collection = operation.path.split(`/{${field}}`)[0].split("/").at(-1);
+    const collection = operation.path.split(`/{${field}}`)[0]?.split("/").at(-1) ?? "";
     input[field] ??= (await create(collection, caller)).id;
   }
   for (const [field, example] of Object.entries(operation.example ?? {})) {
@@ -48,7 +49,7 @@ export async function validCall(operation, caller) {
 }
 
 /** Spreads flat input over the path, and the query or the body. */
-export function overHttp(operation, input) {
+export function overHttp(operation: Operation, input: Fields): { route: string; body?: Fields } {
   const route = fillPath(operation.route, (field) => encodeURIComponent(input[field]));
   const rest = Object.entries(input).filter(([field]) => !operation.pathFields.includes(field));
   if (operation.method !== "GET") return { route, body: Object.fromEntries(rest) };

@@ -1,5 +1,17 @@
 import { env } from "cloudflare:workers";
 import { vi } from "vitest";
+import type { Json } from "./types.ts";
+
+export interface StorageCall {
+  target: "d1" | "object";
+  /** Of a call to D1. */
+  statements?: { statement: string; params: unknown[] }[];
+  writes?: boolean;
+  /** Of a call to a Durable Object. */
+  method?: string;
+}
+
+type Around = (call: StorageCall, proceed: () => Promise<Json>) => unknown;
 
 const d1 = Object.getPrototypeOf(env.DB);
 const namespaces = Object.getPrototypeOf(env.LIMITER);
@@ -8,34 +20,37 @@ const realGetByName = namespaces.getByName;
 
 /**
  * Puts `around(call, proceed)` in front of every call to D1 and to a Durable Object, including a
- * limiter's own calls to D1. A call is `{ target: "d1", statements, writes }`, or
- * `{ target: "object", method }`. The real call is made only by `proceed`.
+ * limiter's own calls to D1. The real call is made only by `proceed`.
  */
-export function interceptStorage(around = (_, proceed) => proceed(), { withTasks = false } = {}) {
-  const calls = [];
-  const intercept = async (call, proceed) => {
+export function interceptStorage(
+  around: Around = (_, proceed) => proceed(),
+  { withTasks = false } = {},
+) {
+  const calls: StorageCall[] = [];
+  const intercept: Around = async (call, proceed) => {
     calls.push(call);
     return around(call, proceed);
   };
   const spies = [
-    vi.spyOn(d1, "batch").mockImplementation(function (statements) {
+    vi.spyOn(d1, "batch").mockImplementation(function (this: D1Database, batch) {
+      const statements = batch as NonNullable<StorageCall["statements"]>;
       const writes = statements.some(({ statement }) => !/^\s*(select|with)/i.test(statement));
       return intercept({ target: "d1", statements, writes }, () =>
         realBatch.call(this, statements),
       );
     }),
-    vi.spyOn(namespaces, "getByName").mockImplementation(function (name) {
+    vi.spyOn(namespaces, "getByName").mockImplementation(function (this: unknown, name) {
       // A lost wake is made up for, and the runner's calls would be taken for the request's own.
       const stub =
         name === "dispatcher" && !withTasks ? { wake() {} } : realGetByName.call(this, name);
-      const call = (method, args) =>
+      const call = (method: string, args: unknown[]) =>
         intercept({ target: "object", method }, () => stub[method](...args));
       return new Proxy(
         {},
         {
           get:
-            (_, method) =>
-            (...args) =>
+            (_, method: string) =>
+            (...args: unknown[]) =>
               call(method, args),
         },
       );
@@ -52,7 +67,7 @@ export function interceptStorage(around = (_, proceed) => proceed(), { withTasks
 export const connectionLost = () => new Error("D1_ERROR: Network connection lost.");
 
 /** The calls that `isLost` picks fail before they take effect. */
-export const loseCalls = (isLost) =>
+export const loseCalls = (isLost: (call: StorageCall) => unknown) =>
   interceptStorage((call, proceed) =>
     isLost(call) ? Promise.reject(connectionLost()) : proceed(),
   );
@@ -65,7 +80,7 @@ export const loseCommitReplies = () =>
   });
 
 /** The calls to storage that `action` makes. */
-export async function callsDuring(action) {
+export async function callsDuring(action: () => unknown) {
   const { calls, stop } = interceptStorage();
   try {
     await action();

@@ -2,6 +2,7 @@ import { createExecutionContext } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
 import worker from "../../src/index.ts";
 import { checkAgainstSpec } from "./spec.ts";
+import type { Answer, AnyRoute, DataOf, Deployment, Fields, SendOptions } from "./types.ts";
 
 export const ORIGIN = "https://shop.test";
 
@@ -9,19 +10,26 @@ export const ORIGIN = "https://shop.test";
  * The Worker under other settings or bindings. Its Durable Objects keep the defaults.
  * `main` is another Worker, for a test that declares operations of its own.
  */
-export function deployment(overrides = {}, main = worker) {
+export function deployment(overrides: Fields = {}, main = worker): Deployment {
   const overridden = { ...env, ...overrides };
-  return { fetch: (request) => main.fetch(request, overridden, createExecutionContext()) };
+  return {
+    fetch: (request) =>
+      main.fetch?.(request as never, overridden, createExecutionContext()) as Promise<Response>,
+  };
 }
 
-export const committedDeployment = { fetch: (request) => exports.default.fetch(request) };
+export const committedDeployment: Deployment = {
+  fetch: (request) => exports.default.fetch(request),
+};
 
 /**
  * Sends a real request, such as `send("POST /orders", { key, body })`, and holds the answer to
- * the deployment's OpenAPI document. A write gets a new idempotency key unless the test gives
- * one, or null for none. `raw` is a body to send as it is.
+ * the deployment's OpenAPI document.
  */
-export async function send(route, options = {}) {
+export async function send<R extends AnyRoute>(
+  route: R,
+  options: SendOptions = {},
+): Promise<Answer<DataOf<R>>> {
   const { key, body, raw, via = committedDeployment, address = crypto.randomUUID() } = options;
   const [method, path] = route.split(/ (.*)/);
   const isRead = method === "GET" || method === "HEAD";
@@ -32,17 +40,22 @@ export async function send(route, options = {}) {
     "Content-Type": isRead ? null : "application/json",
     "Idempotency-Key": idempotencyKey,
     ...options.headers,
-  }).filter(([, value]) => value != null);
+  }).filter((header): header is [string, string] => header[1] != null);
 
-  const init = { method, headers, body: raw ?? JSON.stringify(body), redirect: "manual" };
+  const init: RequestInit = {
+    method,
+    headers,
+    body: raw ?? JSON.stringify(body),
+    redirect: "manual",
+  };
   return exchange(via, new Request(ORIGIN + path, init));
 }
 
 /** Reads the whole answer to a request, and holds it to the deployment's OpenAPI document. */
-export async function exchange(via, request) {
+export async function exchange(via: Deployment, request: Request): Promise<Answer> {
   const response = await via.fetch(request);
   const text = new TextDecoder().decode(await response.arrayBuffer());
-  const json = text && /json/.test(response.headers.get("Content-Type")) && JSON.parse(text);
+  const json = text && /json/.test(response.headers.get("Content-Type") ?? "") && JSON.parse(text);
   const answer = {
     status: response.status,
     headers: response.headers,
@@ -55,17 +68,22 @@ export async function exchange(via, request) {
 }
 
 /** The `data` of a request that has to succeed. */
-export async function must(route, options) {
+export async function must<R extends AnyRoute>(
+  route: R,
+  options?: SendOptions,
+): Promise<DataOf<R>> {
   const answer = await send(route, options);
   if (answer.status >= 400) throw new Error(`${route} failed: ${answer.text}`);
   return answer.data;
 }
 
-export const times = (count, make) => Promise.all(Array.from({ length: count }, (_, i) => make(i)));
+/** Starts `make` that many times at once. */
+export const times = <Made>(count: number, make: (index: number) => Made) =>
+  Promise.all(Array.from({ length: count }, (_, i) => make(i)));
 
 /** Such as `{ 201: 7, INSUFFICIENT_STOCK: 33 }`. */
-export function tally(answers) {
-  const counts = {};
+export function tally(answers: Answer[]) {
+  const counts: Record<string, number> = {};
   for (const { status, body } of answers) {
     const name = body?.error_code ?? status;
     counts[name] = (counts[name] ?? 0) + 1;
@@ -74,5 +92,5 @@ export function tally(answers) {
 }
 
 /** A problem's faults, as `{ field: code }`. */
-export const faultsOf = ({ body }) =>
-  Object.fromEntries(body.errors.map(({ field, code }) => [field, code]));
+export const faultsOf = ({ body }: Pick<Answer, "body">): Record<string, string> =>
+  Object.fromEntries(body.errors.map(({ field, code }: Fields) => [field, code]));

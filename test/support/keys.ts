@@ -1,8 +1,10 @@
 import { env } from "cloudflare:workers";
+import type { Input } from "../../client/types.ts";
 import { api } from "../../src/app.ts";
 import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
 import { newId } from "../../src/core/ids.ts";
 import { must, send } from "./http.ts";
+import type { AnyRoute, Caller, SendOptions } from "./types.ts";
 
 const SCOPES = Object.keys(api.scopes);
 
@@ -27,7 +29,7 @@ async function insertAdmin() {
   return secret;
 }
 
-let adminSecret;
+let adminSecret: string | undefined;
 
 export async function adminKey() {
   adminSecret ??= await insertAdmin();
@@ -39,16 +41,22 @@ export function forgetAdminKey() {
   adminSecret = undefined;
 }
 
-export const asAdmin = async (route, body) => must(route, { key: await adminKey(), body });
+export const asAdmin = async <R extends AnyRoute>(route: R, body?: unknown) =>
+  must(route, { key: await adminKey(), body });
 
 /** The whole answer, for a request that may fail. The other options are those of `send`. */
-export const tryAsAdmin = async (route, body, options) =>
-  send(route, { key: await adminKey(), body, ...options });
+export const tryAsAdmin = async <R extends AnyRoute>(
+  route: R,
+  body?: unknown,
+  options?: SendOptions,
+) => send(route, { key: await adminKey(), body, ...options });
 
-export const limiterOf = ({ key }) => env.LIMITER.getByName(hashSecret(key));
+export const limiterOf = ({ key }: { key: string }) => env.LIMITER.getByName(hashSecret(key));
+
+export type KeyFields = Partial<Input<"POST /accounts/{id}/keys">> & { account_id?: string };
 
 /** A buyer's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
-export async function newKey({ account_id, ...fields } = {}) {
+export async function newKey({ account_id, ...fields }: KeyFields = {}): Promise<Caller> {
   const account = account_id ?? (await asAdmin("POST /accounts", { name: "Buyer" })).id;
   const body = { name: "Agent", scopes: BUYER_SCOPES, rate_limit: NO_LIMIT, ...fields };
   const { secret, ...created } = await asAdmin(`POST /accounts/${account}/keys`, body);

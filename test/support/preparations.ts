@@ -1,6 +1,16 @@
 import { env } from "cloudflare:workers";
 import { newId } from "#core";
 import { must } from "./http.ts";
+import type { Caller, Fields, Json } from "./types.ts";
+
+/** By operation id. `create("keys")` makes a record of that collection, as `caller`. */
+export type Preparations = Record<
+  string,
+  (scene: {
+    caller: Caller;
+    create(collection: string): Promise<Json>;
+  }) => Fields | Promise<Fields | undefined>
+>;
 
 /** Of a kind that no resource declares, so that it never runs. */
 async function newFailedTask() {
@@ -15,7 +25,7 @@ async function newFailedTask() {
 }
 
 /** For an operation whose `example` cannot work by itself: sets the scene and returns input. */
-export const PREPARATIONS = {
+export const PREPARATIONS: Preparations = {
   createProduct: () => ({ sku: crypto.randomUUID() }),
 
   async shipOrder({ caller, create }) {

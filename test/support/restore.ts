@@ -1,16 +1,17 @@
 import { env } from "cloudflare:workers";
 
-const run = (statements) => env.DB.batch(statements.map((sql) => env.DB.prepare(sql)));
+const run = (statements: string[]) =>
+  env.DB.batch<{ name: string }>(statements.map((sql) => env.DB.prepare(sql)));
 
 /** Returns a function that puts every table and counter back as it is now, as Time Travel does. */
 export async function backUp() {
-  const [{ results }] = await run([
+  const [listed] = await run([
     "select name from sqlite_master where type = 'table' and name not glob '_cf*'",
   ]);
   // The counters go last, since inserting the rows moves them.
-  const tables = results
+  const tables = (listed?.results ?? [])
     .map(({ name }) => name)
-    .sort((a, b) => (a === "sqlite_sequence") - (b === "sqlite_sequence"));
+    .sort((a, b) => Number(a === "sqlite_sequence") - Number(b === "sqlite_sequence"));
   await run(tables.map((name) => `create table backup_${name} as select * from ${name}`));
   return () =>
     run([

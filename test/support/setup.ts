@@ -12,7 +12,7 @@ beforeEach(({ onTestFailed }) => {
     const line = logLines.findLast((logged) => logged.includes('"cause"'));
     if (line) console.warn(`The Worker last logged this fault: ${line}`);
   });
-  for (const level of ["log", "error"]) {
+  for (const level of ["log", "error"] as const) {
     const print = console[level];
     // The Worker's lines are JSON. Anything else is somebody debugging.
     vi.spyOn(console, level).mockImplementation((...parts) =>

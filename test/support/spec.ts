@@ -1,9 +1,10 @@
 import { Validator } from "@cfworker/json-schema";
+import type { Answer, Deployment, Json } from "./types.ts";
 
-const specs = new WeakMap();
+const specs = new WeakMap<Deployment, Json>();
 
 /** A deployment's OpenAPI document. */
-export async function specOf(via) {
+export async function specOf(via: Deployment): Promise<Json> {
   if (!specs.has(via)) {
     const response = await via.fetch(new Request("https://shop.test/openapi.json"));
     specs.set(via, response.ok ? await response.json() : undefined);
@@ -11,16 +12,16 @@ export async function specOf(via) {
   return specs.get(via);
 }
 
-export const resolve = (document, node) =>
+export const resolve = (document: Json, node: Json): Json =>
   node?.$ref
     ?.split("/")
     .slice(1)
-    .reduce((parent, name) => parent[name], document) ?? node;
+    .reduce((parent: Json, name: string) => parent[name], document) ?? node;
 
 const validators = new WeakMap();
 
 /** Why `value` does not fit one of the document's schemas, if it does not. */
-export function misfit(document, schema, value) {
+export function misfit(document: Json, schema: Json, value: unknown): string | undefined {
   if (!validators.has(schema)) {
     const root = { ...schema, components: { schemas: document.components.schemas } };
     validators.set(schema, new Validator(structuredClone(root), { defaultDraft: "2020-12" }));
@@ -34,14 +35,14 @@ const MEANINGFUL =
   /^(x-request-id|ratelimit.*|retry-after|www-authenticate|idempotency-replayed|location|deprecation|sunset|link)$/;
 
 /** Throws unless the spec lists this status, media type, headers and body for the operation. */
-export async function checkAgainstSpec(via, method, url, answer) {
+export async function checkAgainstSpec(via: Deployment, method: string, url: URL, answer: Answer) {
   const document = await specOf(via);
   // A deployment with a bad setting has no spec, and a 502 is a proxy's answer.
   if (!document || answer.status === 502) return;
-  const fail = (why) => {
+  const fail = (why: string) => {
     throw new Error(`${method} ${url.pathname} is outside the spec: ${why}\n${answer.text}`);
   };
-  const checkBody = (schema) => {
+  const checkBody = (schema: Json) => {
     const why = misfit(document, schema, answer.body);
     if (why) fail(why);
   };
@@ -57,7 +58,7 @@ export async function checkAgainstSpec(via, method, url, answer) {
 
   const response = resolve(document, operation.responses[answer.status]);
   if (!response) fail(`status ${answer.status}`);
-  const content = response.content[answer.headers.get("Content-Type")];
+  const content = response.content[answer.headers.get("Content-Type") ?? ""];
   if (!content) fail(`media type ${answer.headers.get("Content-Type")}`);
   checkBody(content.schema);
 
@@ -69,8 +70,9 @@ export async function checkAgainstSpec(via, method, url, answer) {
   if (/":-?\d+\.0[,}]/.test(answer.text)) fail("an integer written as a float");
 }
 
-function pathItemAt({ paths }, pathname) {
+function pathItemAt({ paths }: Json, pathname: string) {
   const path = pathname.replace(/(.)\/$/, "$1");
-  const matches = (template) => new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}$`).test(path);
-  return paths[path] ?? paths[Object.keys(paths).find(matches)];
+  const matches = (template: string) =>
+    new RegExp(`^${template.replace(/\{\w+\}/g, "[^/]+")}$`).test(path);
+  return paths[path] ?? paths[Object.keys(paths).find(matches) ?? ""];
 }
