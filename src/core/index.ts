@@ -106,6 +106,10 @@ export { timestamp } from "./output.ts";
 export { money } from "./output.ts";
 /** @example z.object({ price: money("The price"), currency }) */
 export { currency } from "./output.ts";
+/** @example minorUnitDigits("JPY") // 0 */
+export { minorUnitDigits } from "./currency.ts";
+/** @example minorUnitExample("USD") // "1999 is 19.99 USD" */
+export { minorUnitExample } from "./currency.ts";
 
 // Problems
 

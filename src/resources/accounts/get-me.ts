@@ -1,8 +1,16 @@
 import { eq } from "drizzle-orm";
 import * as z from "zod";
-import { accounts, currency, db, defineRead, fields, ratePolicyOf } from "#core";
+import {
+  accounts,
+  currency,
+  db,
+  defineRead,
+  fields,
+  minorUnitDigits,
+  minorUnitExample,
+  ratePolicyOf,
+} from "#core";
 import { selectBudget } from "./budget.ts";
-import { minorUnitDigits, minorUnitExample } from "./currency.ts";
 import { accountMembers } from "./queries.ts";
 import { Account, ApiKey, Budget, RateLimit } from "./schemas.ts";
 import { currencyOf } from "./settings.ts";

@@ -1,8 +1,7 @@
-import { defineResource } from "#core";
+import { defineResource, minorUnitExample } from "#core";
 import { closeAccount } from "./close-account.ts";
 import { createAccount } from "./create-account.ts";
 import { createApiKey } from "./create-api-key.ts";
-import { minorUnitExample } from "./currency.ts";
 import { getMe } from "./get-me.ts";
 import { listAccounts } from "./list-accounts.ts";
 import { listApiKeys } from "./list-api-keys.ts";
