@@ -21,7 +21,7 @@ if (isOutdated || !existsSync("node_modules/.package-lock.json")) {
   const install = "npm install --no-save --include=dev --include=optional --no-audit --no-fund";
   // Output goes to stderr, so that a command's own output can be piped.
   if (spawnSync(`${install} --prefer-offline`, { shell: true, stdio: [0, 2, 2] }).status !== 0) {
-    console.error("Could not install the dependencies. Mend what npm says above, and try again.");
+    console.error("Could not install the dependencies. Fix what npm says above, and try again.");
     process.exit(1);
   }
 }

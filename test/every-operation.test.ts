@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { api } from "../src/app.ts";
 import { newAdmin, overHttp, validCall } from "./support/calls.ts";
 import { callsDuring } from "./support/faults.ts";
-import { deployment, faultsOf, must, send } from "./support/http.ts";
+import { deployment, fieldErrorsOf, must, send } from "./support/http.ts";
 import { newKey } from "./support/keys.ts";
 import { logsOf } from "./support/logs.ts";
 import { callTool } from "./support/mcp.ts";
@@ -100,7 +100,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     const { key, input } = await prepare();
     const { route, body } = overHttp(operation, { ...input, "obey me": 1 });
     const answer = await send(route, { key, body });
-    expect(faultsOf(answer)).toEqual({ obey_me: "unknown_field" });
+    expect(fieldErrorsOf(answer)).toEqual({ obey_me: "unknown_field" });
     expect(answer.text.match(/obey/g)).toHaveLength(1);
   });
 

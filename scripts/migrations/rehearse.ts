@@ -30,14 +30,14 @@ export function rehearse(db: DatabaseSync, sql: string, current: Schema, wanted:
     );
   }
 
-  const faults = [
+  const failures = [
     ...schemaFaults(readSchema(db), wanted),
     ...kept.flatMap(({ before, after, expected, actual }) => [
       ...(actual() === expected ? [] : [`The rows of ${after.name} would change.`]),
       ...brokenChecks(db, before, after),
     ]),
   ];
-  if (faults.length > 0) throw new Refusal([...faults, ADVICE].join("\n"));
+  if (failures.length > 0) throw new Refusal([...failures, ADVICE].join("\n"));
   compileUses(db, wanted);
 }
 
@@ -64,7 +64,7 @@ function* schemaFaults(actual: Schema, wanted: Schema): Generator<string> {
   }
 }
 
-/** Sample values say nothing about a check, unless it reads only new columns and their defaults. */
+/** Sample values say nothing about a check, unless it reads only new columns and their defailures. */
 function* brokenChecks(db: DatabaseSync, before: Table, after: Table): Generator<string> {
   for (const check of after.checks) {
     const condition = /^CONSTRAINT ".*?" CHECK(\(.*\))$/s.exec(check)?.[1];

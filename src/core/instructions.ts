@@ -15,7 +15,7 @@ ${walkthrough.map((step, index) => `${index + 1}. ${step}`).join("\n")}
 - Every write takes an idempotency key. Make a new UUID for each new action, and send the same one on every retry of that action. A retry then returns the first answer, marked \`meta.replayed\`, and does nothing twice.
 - If an error has \`retry_after_seconds\`, wait that long and send the same request again.
 - If no answer came, or it was not JSON, or its \`outcome\` is \`unknown\`, the write may have happened. Send the same request with the same key to find out. Never switch to a new key.
-- Any other error needs a changed request. \`errors\` lists every fault with its field, and \`next_action\` says what to do. A fault's \`example\` shows a valid value, which is not always the true one. A failed request does not use up its key.
+- Any other error needs a changed request. \`errors\` lists every invalid field, and \`next_action\` says what to do. An entry's \`example\` shows a valid value, which is not always the true one. A failed request does not use up its key.
 
 ## Stopping
 

@@ -89,7 +89,7 @@ describe("after a lost answer", () => {
     expect([await ordersOf(buyer), tools.unresolved().length]).toEqual([1, 1]);
   });
 
-  it("an invalid call gets its own faults", async () => {
+  it("an invalid call gets its own field errors", async () => {
     const { tools, lose, orders } = await stage();
     await lose(dropAnswer, "createOrder", orders[0]);
     expect(await tools.execute("createOrder", { ...orders[0], quantity: 0 })).toMatchObject({

@@ -135,7 +135,7 @@ describe("a call that failed with retryable: false", () => {
     expect((await buy()).ok).toBe(true);
   });
 
-  it("is sent when only a value's type was mended", async () => {
+  it("is sent when only a value's type was fixed", async () => {
     const { tools, oneMug } = await rehearseWithTools();
     const buy = (reference) => tools.execute("createOrder", { ...oneMug, reference });
     expect([(await buy(42)).ok, (await buy("42")).ok]).toEqual([false, true]);

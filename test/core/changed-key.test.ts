@@ -1,4 +1,4 @@
-// A request is admitted on a copy of its key's grant. These tests make that copy untrue.
+// A request is authenticated with a copy of its key's grant. These tests make that copy untrue.
 import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.ts";
 import { stopClock } from "../support/clock.ts";

@@ -125,18 +125,21 @@ it("replays across a release that adds a default and changes the output", async 
   expect((await send("POST /greeting", { ...request, via })).data).toEqual({ word: "old" });
 });
 
-it.each(["colour", "word"])("keeps a fault in %s short as a list of names grows", async (field) => {
-  const { key } = await newKey();
-  for (let length = 1; length <= 24; length++) {
-    const names = Array.from({ length }, (_, index) => `greeting_${index}`);
-    const word = choice("A word", names).optional();
-    const input = fields(Object.fromEntries(["word", ...names].map((name) => [name, word])));
-    const via = serving(defineRead({ ...greeting, route: "POST /greeting", input }));
-    const answer = await send("POST /greeting", { key, via, body: { [field]: "red" } });
-    expect(answer.body.errors[0].message).toContain(names.join(", "));
-    expect(answer.text.length).toBeLessThan(900);
-  }
-});
+it.each(["colour", "word"])(
+  "keeps a field error in %s short as a list of names grows",
+  async (field) => {
+    const { key } = await newKey();
+    for (let length = 1; length <= 24; length++) {
+      const names = Array.from({ length }, (_, index) => `greeting_${index}`);
+      const word = choice("A word", names).optional();
+      const input = fields(Object.fromEntries(["word", ...names].map((name) => [name, word])));
+      const via = serving(defineRead({ ...greeting, route: "POST /greeting", input }));
+      const answer = await send("POST /greeting", { key, via, body: { [field]: "red" } });
+      expect(answer.body.errors[0].message).toContain(names.join(", "));
+      expect(answer.text.length).toBeLessThan(900);
+    }
+  },
+);
 
 it("lists every broken rule, even one that blames no field", async () => {
   const closed = INVALID_TRANSITION({ detail: "The door is shut." });

@@ -3,8 +3,8 @@ import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.ts";
 import { stopClock } from "../support/clock.ts";
 import { runCron } from "../support/cron.ts";
-import { interceptStorage, loseCommitReplies } from "../support/faults.ts";
-import { deployment, faultsOf, must, send } from "../support/http.ts";
+import { interceptStorage, loseCommitReplies } from "../support/field errors.ts";
+import { deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 
 const open = ({ key }, idempotencyKey, body = { name: "Shop" }, via = undefined) =>
@@ -45,15 +45,15 @@ describe("the key", () => {
       { idempotency_key: "b" },
       "idempotency_key",
     ],
-  ])("is refused, with the body's faults, when it is %s", async (_, header, body, field) => {
+  ])("is refused, with the body's field errors, when it is %s", async (_, header, body, field) => {
     const answer = await open(await newAdmin(), header, body);
     expect(answer.body.error_code).toBe("IDEMPOTENCY_KEY_INVALID");
-    expect(Object.keys(faultsOf(answer))).toEqual([field, "name"]);
+    expect(Object.keys(fieldErrorsOf(answer))).toEqual([field, "name"]);
   });
 
-  it("is asked for together with the body's faults", async () => {
+  it("is asked for together with the body's field errors", async () => {
     const answer = await open(await newAdmin(), null, { name: 7 });
-    expect(faultsOf(answer)).toEqual({ idempotency_key: "required", name: "invalid_type" });
+    expect(fieldErrorsOf(answer)).toEqual({ idempotency_key: "required", name: "invalid_type" });
   });
 });
 

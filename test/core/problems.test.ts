@@ -43,7 +43,7 @@ it("checks the key, the rate limit, the scope, the body, the idempotency key, th
   expect(await codeOf({ key, raw: "{}", idempotencyKey: "k" })).toBe("VALIDATION_FAILED");
 });
 
-it("lists faults of the path, the query, the header and the body at once", async () => {
+it("lists field errors of the path, the query, the header and the body at once", async () => {
   const { key } = await newAdmin();
   const { body } = await send("POST /accounts/7/keys?name=A", {
     key,
@@ -58,10 +58,10 @@ it("lists faults of the path, the query, the header and the body at once", async
     "rate_limit.window_seconds",
     "name",
   ]);
-  expect(body.detail).toContain("There are 5 more faults.");
+  expect(body.detail).toContain("There are 5 more errors.");
 });
 
-describe("errors_omitted counts the faults", () => {
+describe("errors_omitted counts the field errors", () => {
   async function withUnknownFields(route, valid, nameLength) {
     const { key, account_id } = await newAdmin();
     const unknown = Array.from({ length: 30 }, (_, i) => [`${i}`.padStart(nameLength, "x"), 1]);

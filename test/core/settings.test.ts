@@ -46,7 +46,7 @@ it.each([
   ["https://a.example, chrome-extension://abcdef/", "chrome-extension://abcdef"],
   ["capacitor://localhost", "capacitor://localhost"],
   ["HTTPS://Shop.example:443/", "https://shop.example"],
-])("lets CORS_ORIGINS=%s admit %s, and no other", async (CORS_ORIGINS, origin) => {
+])("lets CORS_ORIGINS=%s allow %s, and no other", async (CORS_ORIGINS, origin) => {
   const [{ key }, via] = [await newKey(), deployment({ CORS_ORIGINS })];
   const allowed = async (Origin) =>
     [

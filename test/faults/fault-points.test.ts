@@ -6,7 +6,7 @@ import { newAdmin, validCall } from "../support/calls.ts";
 import { interceptStorage } from "../support/faults.ts";
 import { deployment, send } from "../support/http.ts";
 import { limiterOf } from "../support/keys.ts";
-import { land, MISHAPS } from "./mishaps.ts";
+import { FAILURES, land } from "./failures.ts";
 import { isLongRun } from "./runs.ts";
 
 const { operations } = api;
@@ -19,12 +19,16 @@ function neverAnswer() {
   return new Promise(() => {});
 }
 
-const late = MISHAPS["takes effect late"];
+const late = FAILURES["takes effect late"];
 
 /** A lasting fault also meets every later call of its request, which therefore gives up. */
 const FAULTS = [
-  { name: "fails before it takes effect", meet: MISHAPS["fails before it takes effect"] },
-  { name: "fails after it took effect", meet: MISHAPS["fails after it took effect"], effect: true },
+  { name: "fails before it takes effect", meet: FAILURES["fails before it takes effect"] },
+  {
+    name: "fails after it took effect",
+    meet: FAILURES["fails after it took effect"],
+    effect: true,
+  },
   { name: "never answers, nor does any after it", meet: neverAnswer, lasts: true },
   { name: "takes effect before the retry", meet: late, effect: true, lasts: true, early: true },
   { name: "takes effect after the retry", meet: late, effect: true, lasts: true },

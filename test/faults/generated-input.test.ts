@@ -90,9 +90,9 @@ describe.each(operations)("$id", (operation) => {
       generated,
       fc.constant(working),
     );
-    const bends = fc.array(mutations, { minLength: 1, maxLength: 3 });
+    const mutationLists = fc.array(mutations, { minLength: 1, maxLength: 3 });
 
-    const isAnsweredWell = fc.asyncProperty(inputs, bends, async (input, changes) => {
+    const isAnsweredWell = fc.asyncProperty(inputs, mutationLists, async (input, changes) => {
       await sendEveryWay(operation, input, working, caller);
       await sendEveryWay(operation, changes.reduce(mutate, input), working, caller);
     });

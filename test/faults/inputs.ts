@@ -1,4 +1,4 @@
-// Input made from the OpenAPI document alone: some that fits it, and some bent out of shape.
+// Input made from the OpenAPI document alone: some that fits it, and some that is malformed.
 import * as fc from "fast-check";
 import { resolve } from "../support/spec.ts";
 

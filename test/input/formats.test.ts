@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { faultsOf } from "../support/http.ts";
+import { fieldErrorsOf } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { newProduct } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
@@ -21,7 +21,7 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
   });
 
   it.each(["XX", "ZZ", "EU", "EN", "SU", "DEU", "Germany"])("%j is no country", async (country) => {
-    expect(Object.keys(faultsOf(await orderFor({ country })))).toEqual(["customer.country"]);
+    expect(Object.keys(fieldErrorsOf(await orderFor({ country })))).toEqual(["customer.country"]);
   });
 
   it.each(["o'brien+shop@mail.example.co.uk", "jörg@bücher.example", "A.B@Example.com"])(
@@ -44,7 +44,7 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     "a@example",
     "a@example.com\nBcc: b@example.com",
   ])("%j is not one e-mail address", async (email) => {
-    expect(faultsOf(await orderFor({ country: "DE", email }))).toEqual({
+    expect(fieldErrorsOf(await orderFor({ country: "DE", email }))).toEqual({
       "customer.email": "invalid_format",
     });
   });
@@ -84,6 +84,6 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     "2130-10-29T02:30[Europe/Berlin]",
     "5064831000",
   ])("the time %j names no one moment", async (time) => {
-    expect(faultsOf(await expireAt(time))).toEqual({ expires_at: "invalid_format" });
+    expect(fieldErrorsOf(await expireAt(time))).toEqual({ expires_at: "invalid_format" });
   });
 });

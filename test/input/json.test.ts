@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { faultsOf, send } from "../support/http.ts";
+import { fieldErrorsOf, send } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { sendMessage } from "../support/mcp.ts";
 import { newProduct, ordersOf } from "../support/shop.ts";
@@ -22,7 +22,7 @@ describe.each(TRANSPORTS)("a member sent twice over %s", (_, call) => {
     const [buyer, mug] = [await newKey(), await newProduct()];
     const input = inputWith({ product_id: mug.id, quantity: 1 });
     const answer = await call("createOrder", input, { key: buyer.key });
-    expect(faultsOf(answer)).toMatchObject({ [field]: "duplicate" });
+    expect(fieldErrorsOf(answer)).toMatchObject({ [field]: "duplicate" });
     expect(answer.body.detail).toContain(`'${field}' is sent more than once`);
     expect(await ordersOf(buyer)).toBe(0);
   });
@@ -35,13 +35,13 @@ describe.each(TRANSPORTS)("a member sent twice over %s", (_, call) => {
 
   it("is refused when it is an id", async () => {
     const answer = await call("revokeApiKey", { id: "key_a", [again("id")]: "key_b" });
-    expect(Object.keys(faultsOf(answer))).toEqual(["id"]);
+    expect(Object.keys(fieldErrorsOf(answer))).toEqual(["id"]);
   });
 
   it("is refused however its name is escaped", async () => {
     const deliver = (text) => text.replace('"name":"A"', '"name":"A","n\\u0061me":"B"');
     const answer = await call("createAccount", { name: "A" }, { deliver });
-    expect(faultsOf(answer)).toEqual({ name: "duplicate" });
+    expect(fieldErrorsOf(answer)).toEqual({ name: "duplicate" });
   });
 
   it("is taken when both values agree", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { deployment, faultsOf, must, send } from "../support/http.ts";
+import { deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { rpc } from "../support/mcp.ts";
 import { newProduct, ordersOf } from "../support/shop.ts";
@@ -47,7 +47,7 @@ describe.each(TRANSPORTS)("money over %s", (_, call) => {
   ])("%s refuses major units in %s", async (name, field, inputWith) => {
     for (const amount of MAJOR_UNITS) {
       const answer = await call(name, await inputWith(amount));
-      expect(faultsOf(answer), JSON.stringify(amount)).toEqual({ [field]: "invalid_type" });
+      expect(fieldErrorsOf(answer), JSON.stringify(amount)).toEqual({ [field]: "invalid_type" });
       expect(answer.body).toMatchObject({
         status: 422,
         detail: expect.stringContaining("minor units"),
@@ -70,7 +70,7 @@ describe.each(TRANSPORTS)("money over %s", (_, call) => {
     const buyer = await newKey();
     for (const blank of ["", " ", "NaN", "null", [], {}, false]) {
       const answer = await call("createOrder", await order(blank), { key: buyer.key });
-      expect(faultsOf(answer)).toEqual({ max_total: "invalid_type" });
+      expect(fieldErrorsOf(answer)).toEqual({ max_total: "invalid_type" });
     }
     expect(await ordersOf(buyer)).toBe(0);
   });

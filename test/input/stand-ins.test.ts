@@ -1,6 +1,6 @@
 // Models and forms fill the fields that they do not use with "", [] or {}.
 import { describe, expect, it } from "vitest";
-import { faultsOf } from "../support/http.ts";
+import { fieldErrorsOf } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { newProduct, order } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
@@ -46,15 +46,17 @@ describe.each(TRANSPORTS)("an empty stand-in over %s", (_, call) => {
 
   it("is refused for a number, a flag and a required field", async () => {
     const { id } = await newProduct();
-    expect(faultsOf(await call("updateProduct", { id, price: "", active: "" }))).toEqual({
+    expect(fieldErrorsOf(await call("updateProduct", { id, price: "", active: "" }))).toEqual({
       price: "invalid_type",
       active: "invalid_type",
     });
-    expect(faultsOf(await call("createAccount", { name: "\u200b" }))).toEqual({
+    expect(fieldErrorsOf(await call("createAccount", { name: "\u200b" }))).toEqual({
       name: "too_small",
     });
     const input = { id: (await newKey()).id, spending_limit: { amount: "", period: "" } };
-    expect(faultsOf(await call("updateApiKey", input))).toHaveProperty(["spending_limit.amount"]);
+    expect(fieldErrorsOf(await call("updateApiKey", input))).toHaveProperty([
+      "spending_limit.amount",
+    ]);
   });
 
   it("empties no field: only `clear` does", async () => {

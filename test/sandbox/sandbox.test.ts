@@ -3,7 +3,7 @@ import { api } from "../../src/app.ts";
 import { createWorker } from "../../src/worker.ts";
 import { newAdmin, validCall } from "../support/calls.ts";
 import { callsDuring } from "../support/faults.ts";
-import { committedDeployment, deployment, faultsOf, must, send } from "../support/http.ts";
+import { committedDeployment, deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { logsOf } from "../support/logs.ts";
 import { callTool, rpc } from "../support/mcp.ts";
 import { resolve, specOf } from "../support/spec.ts";
@@ -50,7 +50,7 @@ it.each([
   ["createAccount", "GREMLINS", "fault", "lost_response"],
 ])("refuses %s with %s, and lists what is valid", async (operation, fault, field, valid) => {
   const answer = await arm(await newAdmin(), operation, fault);
-  expect(faultsOf(answer)).toEqual({ [field]: "invalid_value" });
+  expect(fieldErrorsOf(answer)).toEqual({ [field]: "invalid_value" });
   expect(answer.body.errors[0].message).toContain(valid);
   // The list of operations grows with the API. One operation's faults do not.
   if (field === "fault") expect(answer.text.length).toBeLessThan(900);

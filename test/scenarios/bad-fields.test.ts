@@ -4,19 +4,19 @@ import { rehearseWithTools } from "../client/rehearsal.ts";
 import { ordersOf } from "../support/shop.ts";
 
 /** Drops each unknown field, and gives each other one its example. */
-function mend(args, errors) {
-  const mended = structuredClone(args);
+function fix(args, errors) {
+  const fixed = structuredClone(args);
   for (const { field, code, example } of errors) {
     const steps = field.match(/\w+/g);
     const name = steps.pop();
-    const parent = steps.reduce((value, step) => value[step], mended);
+    const parent = steps.reduce((value, step) => value[step], fixed);
     if (code === "unknown_field") delete parent[name];
     else parent[name] = example;
   }
-  return mended;
+  return fixed;
 }
 
-it("mends several bad fields in one further call, from errors[] alone", async () => {
+it("fixes several bad fields in one further call, from errors[] alone", async () => {
   const { tools, product, buyer, sent } = await rehearseWithTools();
   const order = {
     items: [{ product_id: product.id, quantity: 2.5 }],
@@ -33,9 +33,9 @@ it("mends several bad fields in one further call, from errors[] alone", async ()
     "items[0].quantity",
   ]);
 
-  // A stubborn repeat never leaves the wrapper, and gets the same faults.
+  // A stubborn repeat never leaves the wrapper, and gets the same field errors.
   const repeated = await tools.execute("createOrder", order);
-  const placed = await tools.execute("createOrder", mend(order, repeated.errors));
+  const placed = await tools.execute("createOrder", fix(order, repeated.errors));
 
   expect(placed).toMatchObject({ ok: true, data: { status: "pending" } });
   expect(sent.map(({ status }) => status)).toEqual([422, 201]);

@@ -91,6 +91,6 @@ export function tally(answers: Answer[]) {
   return counts;
 }
 
-/** A problem's faults, as `{ field: code }`. */
-export const faultsOf = ({ body }: Pick<Answer, "body">): Record<string, string> =>
+/** A problem's field errors, as `{ field: code }`. */
+export const fieldErrorsOf = ({ body }: Pick<Answer, "body">): Record<string, string> =>
   Object.fromEntries(body.errors.map(({ field, code }: Fields) => [field, code]));

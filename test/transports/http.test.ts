@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.ts";
-import { deployment, faultsOf, send } from "../support/http.ts";
+import { deployment, fieldErrorsOf, send } from "../support/http.ts";
 
 const NAME = 'Çay & 茶 "شاي" 🍵 <b>\'; --\\';
 const JSON_TEXT = JSON.stringify({ name: NAME }, null, 2);
@@ -85,12 +85,12 @@ describe("a body", () => {
   it("cannot name another record than the path does", async () => {
     const { key, id } = await newAdmin();
     const answer = await send(`PATCH /keys/${id}`, { key, body: { id: "key_other" } });
-    expect(faultsOf(answer)).toEqual({ id: "unknown_field" });
+    expect(fieldErrorsOf(answer)).toEqual({ id: "unknown_field" });
     const quoted = await send("POST /keys/key_other/revoke", { key, body: JSON.stringify({ id }) });
-    expect(faultsOf(quoted)).toEqual({ body: "invalid_type" });
+    expect(fieldErrorsOf(quoted)).toEqual({ body: "invalid_type" });
   });
 
-  it("has a fault for each unknown name, even those that look alike once made safe", async () => {
+  it("has a field error for each unknown name, even those that look alike once made safe", async () => {
     expect((await open('{"name":"A","名前":1,"価格":2}')).body.errors).toHaveLength(2);
   });
 });
@@ -100,7 +100,7 @@ describe("an integer", () => {
     const { key, id } = await newAdmin();
     const raw = `{"rate_limit": {"limit": ${json}, "window_seconds": 1}}`;
     const answer = await send(`PATCH /keys/${id}`, { key, raw });
-    return answer.data?.rate_limit.limit ?? faultsOf(answer);
+    return answer.data?.rate_limit.limit ?? fieldErrorsOf(answer);
   }
 
   it.each(["2", "2.0", '"2"', '" 2 "', '"2.0"', "2e0"])("may be sent as %s", async (json) => {
@@ -128,8 +128,8 @@ describe("a request line", () => {
     ["?limit=1&limit=2", { limit: "invalid_type" }],
     ["?limit=101", { limit: "too_large" }],
     ["?page=2", { page: "unknown_field" }],
-  ])("is refused with %s", async (query, faults) => {
-    expect(faultsOf(await send(`GET /accounts${query}`, await newAdmin()))).toEqual(faults);
+  ])("is refused with %s", async (query, errors) => {
+    expect(fieldErrorsOf(await send(`GET /accounts${query}`, await newAdmin()))).toEqual(errors);
   });
 
   it("is told the known query names", async () => {

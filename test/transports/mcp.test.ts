@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { api } from "../../src/app.ts";
 import { newAdmin } from "../support/calls.ts";
-import { deployment, faultsOf, ORIGIN, send } from "../support/http.ts";
+import { deployment, fieldErrorsOf, ORIGIN, send } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 import { logsOf } from "../support/logs.ts";
 import { callTool, PROTOCOL_VERSIONS, rpc, toolsFor } from "../support/mcp.ts";
@@ -49,7 +49,7 @@ describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
     expect(result.isError).toBe(true);
     expect(result.structuredContent).toBeUndefined();
     expect(result.body).toEqual({ ...body, request_id: result.headers.get("X-Request-Id") });
-    expect(faultsOf(await callTool("updateApiKey", undefined, { key, version }))).toEqual({
+    expect(fieldErrorsOf(await callTool("updateApiKey", undefined, { key, version }))).toEqual({
       idempotency_key: "required",
       id: "required",
     });

@@ -4,7 +4,7 @@ import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { stopClock } from "../support/clock.ts";
-import { deployment, faultsOf, must, send, tally, times } from "../support/http.ts";
+import { deployment, fieldErrorsOf, must, send, tally, times } from "../support/http.ts";
 import { inNode } from "../support/in-node.ts";
 import { delivered, reads, secrets, startAfresh, stoppedAt, upgrade, writes } from "./version1.ts";
 
@@ -83,7 +83,7 @@ describe("reading", () => {
     const [{ id: after }] = readOf("GET /events");
     expect(await find("quiet", "/events", { after })).toEqual([]);
     const acrossGap = await sendAs("merchant", `GET /events?after=${after}`);
-    expect(faultsOf(acrossGap)).toEqual({ after: "not_found" });
+    expect(fieldErrorsOf(acrossGap)).toEqual({ after: "not_found" });
 
     const [lastOld, ...later] = listed("/events");
     for (const name of ["buyer", "merchant"]) {

@@ -13,7 +13,7 @@ const IDEMPOTENCY_KEY_MISSING = problemType({
   status: 400,
   title: "Idempotency key missing",
   recovery: "change",
-  meaning: "A write came without an idempotency key. `errors` lists its other faults too.",
+  meaning: "A write came without an idempotency key. `errors` lists its other field errors too.",
   members: {
     fingerprint: z
       .string()

@@ -26,7 +26,7 @@ interface NumberOptions {
 
 export function integer(about: string, { min, max, example }: NumberOptions): z.ZodNumber {
   const meta = documented(`${about}. A whole number from ${min} to ${max}.`, example);
-  // Not z.int(): on 2.5 it stops validation, and the other faults would go unreported.
+  // Not z.int(): on 2.5 it stops validation, and the other field errors would go unreported.
   return z
     .number()
     .refine(Number.isInteger, { params: { code: "invalid_type", says: "is not a whole number" } })
@@ -144,7 +144,7 @@ type ReportError = (path: PropertyKey[], code: string, says: string) => void;
 
 /**
  * A rule across fields. It runs even when some of them are invalid, so that one answer can list
- * every fault, and must therefore expect anything in them.
+ * every field error, and must therefore expect anything in them.
  */
 export function rule<Value extends object>(
   check: (value: { [Key in keyof Value]?: unknown }, report: ReportError) => void,

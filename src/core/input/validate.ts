@@ -12,7 +12,7 @@ interface Validation<Input> {
   findings: Finding[];
 }
 
-/** Finds every fault at once, and words each from the schema, never from the caller's text. */
+/** Finds every field error at once, and words each from the schema, never from the caller's text. */
 export function validate<Schema extends z.ZodObject>(
   schema: Schema,
   sent: unknown,
@@ -29,7 +29,7 @@ export function validate<Schema extends z.ZodObject>(
     if (issue.code === "unrecognized_keys") {
       return unknownFields(issue, issue.path.length === 0 ? knownNames : namesIn(field));
     }
-    // A field's message states its whole rule, so one fault for each is enough.
+    // A field's message states its whole rule, so one field error for each is enough.
     const path = issue.path.join(".");
     if (reported.has(path)) return [];
     reported.add(path);

@@ -16,7 +16,7 @@ export interface RawInput {
   idempotencyHeader?: string;
 }
 
-/** Checks the idempotency key and the input together, so that one answer lists all faults. */
+/** Checks the idempotency key and the input together, so that one answer lists all field errors. */
 export function parseInput(
   operation: Operation,
   sent: RawInput,

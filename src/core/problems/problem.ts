@@ -22,7 +22,7 @@ export interface FieldError {
   example?: unknown;
 }
 
-/** A fault, with the sentence that is the problem's `detail` if it comes first. */
+/** A field error, with the sentence that is the problem's `detail` if it comes first. */
 export interface Finding extends FieldError {
   detail: string;
 }

@@ -73,7 +73,7 @@ const sentences = (...parts: (string | undefined)[]): string => parts.filter(Boo
 
 function moreErrors({ length }: FieldError[]): string | undefined {
   if (length < 2) return undefined;
-  return length === 2 ? "There is 1 more fault." : `There are ${length - 1} more faults.`;
+  return length === 2 ? "There is 1 more error." : `There are ${length - 1} more errors.`;
 }
 
 function outcomeInWords({

@@ -39,7 +39,7 @@ export const PageMeta = z
 
 const FieldError = z.object({
   field: z.string().describe("The field's path as it was sent, such as items[1].quantity."),
-  code: z.string().describe("A stable name for the fault, such as required or too_large."),
+  code: z.string().describe("A stable name for the field error, such as required or too_large."),
   message: z.string().describe("The rule that the field breaks."),
   example: z.unknown().optional().describe("A value that would be valid, where there is one."),
 });
@@ -51,8 +51,13 @@ export function problemSchema(types: ProblemType[], format: Settings["ERROR_FORM
   const ownMembers: z.ZodRawShape = Object.assign({}, ...types.map(({ members }) => members));
   const extensions = {
     error_code: z.enum(types.map(({ code }) => code)).describe("What to branch on."),
-    errors: z.array(FieldError).describe("Every fault at once. Empty if no field is to blame."),
-    errors_omitted: z.int().optional().describe("How many more faults did not fit in 'errors'."),
+    errors: z
+      .array(FieldError)
+      .describe("Every field error at once. Empty if no field is to blame."),
+    errors_omitted: z
+      .int()
+      .optional()
+      .describe("How many more field errors did not fit in 'errors'."),
     retry_after_seconds: z.int().min(1).optional().describe("If retryable: wait this long first."),
     outcome: z
       .enum(["not_applied", "unknown"])

@@ -80,7 +80,7 @@ function mergeLines(items: (z.output<typeof Item> | undefined)[]): Line[] {
   return [...lines.values()];
 }
 
-/** A rule sees invalid items too. Those have faults of their own, and are left out of the sums. */
+/** A rule sees invalid items too. Those have field errors of their own, and are left out of the sums. */
 function asCountable(item: unknown): z.output<typeof Item> | undefined {
   if (!isRecord(item)) return undefined;
   const { product_id, quantity } = item;

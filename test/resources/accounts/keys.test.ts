@@ -2,7 +2,7 @@ import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { newAdmin } from "../../support/calls.ts";
 import { stopClock } from "../../support/clock.ts";
-import { faultsOf, must, send, tally, times } from "../../support/http.ts";
+import { fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.ts";
 
 const issue = (account, fields, idempotencyKey) =>
@@ -77,9 +77,9 @@ it("refuses an expiry in the past, yet replays a key that has since expired", as
     await issue(account_id, { expires_at }),
     await tryAsAdmin(`PATCH /keys/${id}`, { expires_at }),
   ]) {
-    expect(faultsOf(answer)).toEqual({ expires_at: "too_small" });
+    expect(fieldErrorsOf(answer)).toEqual({ expires_at: "too_small" });
   }
-  expect(faultsOf(await issue(account_id, { expires_at: "2099-01-01T00:00:00" }))).toEqual({
+  expect(fieldErrorsOf(await issue(account_id, { expires_at: "2099-01-01T00:00:00" }))).toEqual({
     expires_at: "invalid_format",
   });
 });

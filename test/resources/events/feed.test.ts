@@ -3,7 +3,7 @@ import { beforeEach, describe, expect, it } from "vitest";
 import { stopClock } from "../../support/clock.ts";
 import { runCron } from "../../support/cron.ts";
 import { interceptStorage } from "../../support/faults.ts";
-import { faultsOf, must, send } from "../../support/http.ts";
+import { fieldErrorsOf, must, send } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
 import { newProduct, order } from "../../support/shop.ts";
 import { TRANSPORTS } from "../../support/transports.ts";
@@ -36,7 +36,7 @@ it("has one event for each change, oldest first, with the order as it then stood
 });
 
 it("refuses an unknown `after`, never answering with an empty list", async () => {
-  expect(faultsOf(await send("GET /events?after=evt_none", await newKey()))).toEqual({
+  expect(fieldErrorsOf(await send("GET /events?after=evt_none", await newKey()))).toEqual({
     after: "not_found",
   });
 });
@@ -82,7 +82,7 @@ describe("the cron", () => {
 
     clock.advance(31 * DAY);
     await runCron();
-    expect(faultsOf(await poll(warehouse, held))).toEqual({ after: "not_found" });
+    expect(fieldErrorsOf(await poll(warehouse, held))).toEqual({ after: "not_found" });
     expect((await poll(quiet, held)).data).toEqual([]);
 
     const [newest] = await must("GET /events", buyer);

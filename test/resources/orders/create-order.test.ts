@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { stopClock } from "../../support/clock.ts";
 import { callsDuring } from "../../support/faults.ts";
-import { deployment, faultsOf, must, send, tally, times } from "../../support/http.ts";
+import { deployment, fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { adminKey, asAdmin, newKey } from "../../support/keys.ts";
 import { newProduct, order, ordersOf, stockOf } from "../../support/shop.ts";
 
@@ -110,11 +110,11 @@ describe("several items", () => {
     const shouted = { id: ` ${mug.id.toUpperCase()} ` };
 
     const short = await place(buyer, { items: [line(mug, 3), line(shouted, 3), line(pot)] });
-    expect(Object.keys(faultsOf(short))).toEqual(["items[0].quantity", "items[2].quantity"]);
+    expect(Object.keys(fieldErrorsOf(short))).toEqual(["items[0].quantity", "items[2].quantity"]);
     expect(short.body.detail).toContain("is 6, over all of this product's lines, but only 5");
 
     const tooMany = await place(buyer, { items: [line(pot), line(mug, 60), line(shouted, 41), 7] });
-    expect(faultsOf(tooMany)).toEqual({
+    expect(fieldErrorsOf(tooMany)).toEqual({
       "items[1].quantity": "too_large",
       "items[3]": "invalid_type",
     });
@@ -129,7 +129,7 @@ describe("validation", () => {
 
   it("returns three bad fields in one answer, the conditional postal code among them", async () => {
     const body = { product_id: "mug", quantity: 2.5, customer: { country: "us" } };
-    expect(faultsOf(await place(await newKey(), body))).toEqual({
+    expect(fieldErrorsOf(await place(await newKey(), body))).toEqual({
       product_id: "invalid_format",
       quantity: "invalid_type",
       "customer.postal_code": "required_conditional",
@@ -153,8 +153,8 @@ describe("validation", () => {
       { "customer.postal_code": "invalid_type" },
     ],
     [{ ...line(mug), customer: { country: "TR", zip: "1" } }, { "customer.zip": "unknown_field" }],
-  ])("refuses bad order %#", async (body, faults) => {
-    expect(faultsOf(await place(await newKey(), body))).toEqual(faults);
+  ])("refuses bad order %#", async (body, errors) => {
+    expect(fieldErrorsOf(await place(await newKey(), body))).toEqual(errors);
   });
 
   it.each([
@@ -182,7 +182,7 @@ describe.each(["POST /orders", "POST /orders/quote"])("the rules of %s", (route)
       error_code: "DUPLICATE_REFERENCE",
       existing_id: existing.data.id,
     });
-    expect(faultsOf(all)).toEqual({
+    expect(fieldErrorsOf(all)).toEqual({
       reference: "duplicate",
       items: "over_budget",
       "items[1].product_id": "inactive",
@@ -229,7 +229,7 @@ it("catches a retry under a fresh key by its reference, for good and in that acc
 
 it("does not sell at a price that was set in another currency", async () => {
   const [buyer, mug, via] = [await newKey(), await newProduct(), deployment({ CURRENCY: "JPY" })];
-  expect(faultsOf(await order(buyer, mug, { via }))).toEqual({ product_id: "inactive" });
+  expect(fieldErrorsOf(await order(buyer, mug, { via }))).toEqual({ product_id: "inactive" });
   await must(`PATCH /products/${mug.id}`, { key: await adminKey(), body: { price: 750 }, via });
   expect((await order(buyer, mug, { via })).data).toMatchObject({ total: 750, currency: "JPY" });
 });

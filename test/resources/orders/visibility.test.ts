@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { faultsOf, must, send, times } from "../../support/http.ts";
+import { fieldErrorsOf, must, send, times } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
 import { newProduct, order } from "../../support/shop.ts";
 
@@ -102,6 +102,6 @@ describe("listOrders", () => {
 
   it.each(["junk", "ord_01a2", "1 or 1=1"])("refuses the forged cursor %s", async (cursor) => {
     const answer = await send(`GET /orders?cursor=${cursor}`, await newKey());
-    expect(faultsOf(answer)).toEqual({ cursor: "invalid_cursor" });
+    expect(fieldErrorsOf(answer)).toEqual({ cursor: "invalid_cursor" });
   });
 });

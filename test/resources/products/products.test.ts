@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { faultsOf, must, send, tally, times } from "../../support/http.ts";
+import { fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.ts";
 import { newProduct, stockOf } from "../../support/shop.ts";
 
@@ -36,10 +36,10 @@ describe("updateProduct", () => {
     expect((await update({ name: null, description: null, clear: null })).data).toEqual(kept);
     expect((await update({ price: 0 })).data).toEqual({ ...kept, price: 0 });
     expect((await update({ clear: ["Description"] })).data.description).toBeNull();
-    expect(faultsOf(await update({ description: "Red", clear: ["description"] }))).toEqual({
+    expect(fieldErrorsOf(await update({ description: "Red", clear: ["description"] }))).toEqual({
       "clear[0]": "conflict",
     });
-    expect(faultsOf(await update({ clear: ["name"], stock: 3 }))).toEqual({
+    expect(fieldErrorsOf(await update({ clear: ["name"], stock: 3 }))).toEqual({
       "clear[0]": "invalid_value",
       stock: "unknown_field",
     });
@@ -59,7 +59,7 @@ describe("adjustStock", () => {
 
   it("never goes above a billion", async () => {
     const mug = await newProduct({ stock: 999_999_999 });
-    expect(faultsOf(await adjust(mug, 2))).toEqual({ delta: "too_large" });
+    expect(fieldErrorsOf(await adjust(mug, 2))).toEqual({ delta: "too_large" });
     expect((await adjust(mug, 1)).data.stock).toBe(1_000_000_000);
   });
 });

@@ -1,7 +1,7 @@
 // Random histories of a small shop: rounds of simultaneous requests, and what befalls them.
 // Everything is scarce, so that requests collide over stock, budgets, references and keys.
 import * as fc from "fast-check";
-import { MISHAPS } from "../../../faults/mishaps.ts";
+import { FAILURES } from "../../../faults/failures.ts";
 
 const between = (min, max) => fc.integer({ min, max });
 const sometimes = (arbitrary) => fc.oneof(arbitrary, fc.constant(), fc.constant());
@@ -38,15 +38,15 @@ const actions = fc.oneof(
   action(1, "revokeApiKey", { buyer: pick }),
 );
 
-/** What meets each call in turn, if anything does. `calm` weighs against the three mishaps. */
-function mishaps(calm) {
-  const names = fc.constantFrom(...Array(calm).fill(undefined), ...Object.keys(MISHAPS));
+/** What meets each call in turn, if anything does. `calm` weighs against the three failures. */
+function failures(calm) {
+  const names = fc.constantFrom(...Array(calm).fill(undefined), ...Object.keys(FAILURES));
   return fc.array(names, { maxLength: 16, size: "max" });
 }
 
 const round = fc.record({
   actions: fc.array(actions, { minLength: 1, maxLength: 6 }),
-  mishaps: fc.record({ d1: mishaps(3), object: mishaps(20) }),
+  failures: fc.record({ d1: failures(3), object: failures(20) }),
   lateCallsLand: fc.boolean(),
   evictedBuyer: sometimes(pick),
   // Around the life of an idempotency key, and back as well: Workers' clocks disagree.

@@ -7,7 +7,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import * as fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { api } from "../../../../src/app.ts";
-import { land, MISHAPS } from "../../../faults/mishaps.ts";
+import { FAILURES, land } from "../../../faults/failures.ts";
 import { isLongRun, patience, runs } from "../../../faults/runs.ts";
 import { newAdmin, overHttp } from "../../../support/calls.ts";
 import { stopClock } from "../../../support/clock.ts";
@@ -108,13 +108,13 @@ function runJudged(tried, { writes }, proceed, shop) {
   return batch;
 }
 
-async function duringMishaps(mishaps, shop, action) {
-  const left = { d1: [...mishaps.d1], object: [...mishaps.object] };
+async function duringFailures(failures, shop, action) {
+  const left = { d1: [...failures.d1], object: [...failures.object] };
   const { stop } = interceptStorage((call, proceed) => {
     const tried = call.target === "d1" && currentTry.getStore();
     const run = tried ? () => runJudged(tried, call, proceed, shop) : proceed;
-    const mishap = MISHAPS[left[call.target].shift()];
-    return mishap ? mishap(run, shop.stragglers) : run();
+    const failure = FAILURES[left[call.target].shift()];
+    return failure ? failure(run, shop.stragglers) : run();
   });
   return action().finally(stop);
 }
@@ -127,11 +127,11 @@ async function evictLimiter(caller) {
 }
 
 async function playRound(round, shop, clock) {
-  const { actions, mishaps, lateCallsLand, evictedBuyer, clockJumpSeconds = 0 } = round;
+  const { actions, failures, lateCallsLand, evictedBuyer, clockJumpSeconds = 0 } = round;
   clock.advance(clockJumpSeconds);
   if (evictedBuyer !== undefined) await evictLimiter(nth(shop.buyers, evictedBuyer));
 
-  await duringMishaps(mishaps, shop, () => {
+  await duringFailures(failures, shop, () => {
     const tries = actions.map((action) => {
       const request = requestFor(action, shop);
       return request && tryOnce(request, shop, action.overMcp);
@@ -144,7 +144,7 @@ async function playRound(round, shop, clock) {
 async function settle(shop) {
   await land(shop.stragglers);
   for (const { request } of shop.tries.filter(({ answer }) => answer.retryable)) {
-    const { answer } = await duringMishaps({ d1: [], object: [] }, shop, () =>
+    const { answer } = await duringFailures({ d1: [], object: [] }, shop, () =>
       tryOnce(request, shop),
     );
     expect(answer.retryable ?? false).toBe(false);

@@ -27,7 +27,7 @@ describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
     messageOf(version, "server/discover"),
   ];
 
-  it("answers a bent message with no fault of its own and no leak", patience, async () => {
+  it("answers a malformed message with no fault of its own and no leak", patience, async () => {
     const { key } = await newAdmin();
     const isAnsweredWell = fc.asyncProperty(
       fc.constantFrom(...messages),

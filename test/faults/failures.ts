@@ -4,7 +4,7 @@ import { connectionLost } from "../support/faults.ts";
 const fail = () => Promise.reject(connectionLost());
 
 /** Each takes the real call, and a list for calls that are to take effect later. */
-export const MISHAPS = {
+export const FAILURES = {
   "fails before it takes effect": fail,
   "fails after it took effect": (proceed) => proceed().then(fail, fail),
   "takes effect late": (proceed, stragglers) => {
