@@ -1,5 +1,6 @@
 import { env } from "cloudflare:workers";
 import { vi } from "vitest";
+import { isRunnerOn } from "./runner.ts";
 import type { Json } from "./types.ts";
 
 export interface StorageCall {
@@ -22,10 +23,7 @@ const realGetByName = namespaces.getByName;
  * Puts `around(call, proceed)` in front of every call to D1 and to a Durable Object, including a
  * limiter's own calls to D1. The real call is made only by `proceed`.
  */
-export function interceptStorage(
-  around: Around = (_, proceed) => proceed(),
-  { withTasks = false } = {},
-) {
+export function interceptStorage(around: Around = (_, proceed) => proceed()) {
   const calls: StorageCall[] = [];
   const intercept: Around = async (call, proceed) => {
     calls.push(call);
@@ -40,9 +38,9 @@ export function interceptStorage(
       );
     }),
     vi.spyOn(namespaces, "getByName").mockImplementation(function (this: unknown, name) {
-      // A lost wake is made up for, and the runner's calls would be taken for the request's own.
+      // A wake comes after the answer, and would be taken for one of the request's own calls.
       const stub =
-        name === "dispatcher" && !withTasks ? { wake() {} } : realGetByName.call(this, name);
+        name === "dispatcher" && !isRunnerOn() ? { wake() {} } : realGetByName.call(this, name);
       const call = (method: string, args: unknown[]) =>
         intercept({ target: "object", method }, () => stub[method](...args));
       return new Proxy(

@@ -8,6 +8,9 @@ import { setTimeout } from "node:timers/promises";
 const BEHAVIOURS = {
   ok: (response) => response.writeHead(204).end(),
   error: (response) => response.writeHead(500).end(),
+  busy: (response) => response.writeHead(429, { "Retry-After": "120" }).end(),
+  busyUntil: (response) =>
+    response.writeHead(503, { "Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT" }).end(),
   redirect: (response) => response.writeHead(307, { Location: "/elsewhere" }).end(),
   slow: (response) => setTimeout(100).then(() => response.writeHead(200).end()),
   silent: () => {},

@@ -2,6 +2,7 @@ import { applyD1Migrations } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { beforeEach, vi } from "vitest";
 import { logLines } from "./logs.ts";
+import "./runner.ts";
 
 await applyD1Migrations(env.DB, env.TEST_MIGRATIONS);
 

@@ -1,11 +1,10 @@
 // What version 1 stored opens whole once the migrations are applied. No cron runs here.
-import { runInDurableObject } from "cloudflare:test";
-import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { stopClock } from "../support/clock.ts";
 import { deployment, fieldErrorsOf, must, send, tally, times } from "../support/http.ts";
 import { inNode } from "../support/in-node.ts";
+import { startRunner } from "../support/runner.ts";
 import { delivered, reads, secrets, startAfresh, stoppedAt, upgrade, writes } from "./version1.ts";
 
 const sendAs = (name, route, body, options) =>
@@ -204,9 +203,7 @@ describe("the first requests", () => {
       WEBHOOK_URL: `http://127.0.0.1:${port}/hook`,
       WEBHOOK_SECRET: `whsec_${btoa("a secret of at least 24 bytes")}`,
     };
-    await runInDurableObject(env.WEBHOOK.getByName("sender"), (sender) => {
-      sender.env = { ...env, ...settings };
-    });
+    await startRunner({ settings });
     const backlog = listed("/events").filter(({ id }) => !delivered.includes(id));
     expect(backlog).toHaveLength(readOf("GET /webhook").backlog);
 

@@ -1,7 +1,6 @@
-import { evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { Webhook } from "standardwebhooks";
-import { afterEach, beforeEach, expect, it, vi } from "vitest";
+import { expect, it, vi } from "vitest";
 import { runCron } from "../../support/cron.ts";
 import { loseCalls } from "../../support/faults.ts";
 import { deployment, must, times } from "../../support/http.ts";
@@ -9,12 +8,13 @@ import { inNode } from "../../support/in-node.ts";
 import { adminKey, asAdmin, newKey, tryAsAdmin } from "../../support/keys.ts";
 import { logLines } from "../../support/logs.ts";
 import { backUp } from "../../support/restore.ts";
+import { soon, startRunner, stopRunnerClock } from "../../support/runner.ts";
 import { newProduct, order } from "../../support/shop.ts";
 
 const WEBHOOK_SECRET = `whsec_${btoa("a secret of at least 24 bytes")}`;
-const inSender = (action) => runInDurableObject(env.WEBHOOK.getByName("sender"), action);
 const status = () => asAdmin("GET /webhook");
-const soon = (read) => expect.poll(read, { interval: 10, timeout: 10_000 });
+const byOrder = (events) => Object.groupBy(events, ({ order }) => order.id);
+const delivered = async () => (await inNode("received")).map(({ body }) => JSON.parse(body));
 
 /** Starts a receiver on loopback, and a deployment that posts to it. */
 async function shopWithReceiver(behaviours, otherSettings) {
@@ -24,94 +24,97 @@ async function shopWithReceiver(behaviours, otherSettings) {
     WEBHOOK_SECRET,
     ...otherSettings,
   };
-  await inSender((sender) => {
-    sender.env = { ...env, ...settings };
-  });
   const [buyer, mug, via] = [await newKey(), await newProduct(), deployment(settings)];
-  return { port, settings, via, buyer, place: () => order(buyer, mug, { via }) };
+  await env.DB.exec("delete from events; delete from webhook_progress");
+  const runner = await startRunner({ settings });
+  return {
+    port,
+    settings,
+    via,
+    buyer,
+    runner,
+    place: () => order(buyer, mug, { via }),
+    cancel: ({ data }) => must(`POST /orders/${data.id}/cancel`, { key: buyer.key, via }),
+  };
 }
 
-/** Waits for a failure and its backoff, which it returns, and then moves the alarm's clock on. */
-async function endBackoffAfter(failed_tries) {
+/** Waits for a failure, and returns it with the seconds until the next try. */
+async function failureAfter(failed_tries) {
   await soon(status).toMatchObject({ failed_tries });
-  await soon(() => inSender((_, { storage }) => storage.getAlarm())).not.toBeNull();
-  const { last_failure } = await status();
-  const alarm = await inSender(async (_, { storage }) => {
-    const at = await storage.getAlarm();
-    await storage.setAlarm(Date.now());
-    return at;
-  });
-  return { ...last_failure, waited: alarm - Date.parse(last_failure.at) };
+  const { run_at } = (await asAdmin("GET /tasks?status=pending")).at(-1);
+  return { ...(await status()).last_failure, wait: (Date.parse(run_at) - Date.now()) / 1000 };
 }
 
 async function expectAllDelivered(buyer) {
   await soon(status).toMatchObject({ backlog: 0, failed_tries: 0 });
   const requests = await inNode("received");
-  const verified = requests.map(({ body, headers }) =>
-    new Webhook(WEBHOOK_SECRET).verify(body, headers),
+  for (const { body, headers, path } of requests) {
+    const sentAt = new Date(headers["webhook-timestamp"] * 1000);
+    expect({ path, ...headers }).toMatchObject({
+      path: "/hook",
+      "webhook-id": JSON.parse(body).id,
+      "webhook-signature": new Webhook(WEBHOOK_SECRET).sign(JSON.parse(body).id, sentAt, body),
+    });
+  }
+  const withoutRepeats = Object.values(byOrder(await delivered())).flatMap((events) =>
+    events.filter(({ id }, i) => id !== events[i - 1]?.id),
   );
-  expect(requests.map(({ headers }) => headers["webhook-id"])).toEqual(
-    verified.map(({ id }) => id),
-  );
-  expect(new Set(requests.map(({ path }) => path))).toEqual(new Set(["/hook"]));
-
-  const withoutRepeats = verified.filter(({ id }, i) => id !== verified[i - 1]?.id);
-  expect(withoutRepeats).toEqual(await must("GET /events?limit=100", buyer));
+  expect(byOrder(withoutRepeats)).toEqual(byOrder(await must("GET /events?limit=100", buyer)));
   return requests;
 }
 
-beforeEach(() => env.DB.exec("delete from events; delete from webhook_progress"));
-afterEach(async () => {
-  await inSender((_, { storage }) => storage.deleteAlarm());
-  await evictDurableObject(env.WEBHOOK.getByName("sender"));
+it("posts every event once and signed, and each order's in order", async () => {
+  const { buyer, place, cancel } = await shopWithReceiver(Array(20).fill("slow"));
+  await times(25, async () => cancel(await place()));
+  const requests = await expectAllDelivered(buyer);
+  expect(requests).toHaveLength(50);
+  for (const { body, headers } of requests) new Webhook(WEBHOOK_SECRET).verify(body, headers);
 });
 
-it("posts every event once, in order and signed, through a slow start", async () => {
-  const { buyer, place } = await shopWithReceiver(["slow", "slow"]);
-  await times(45, place);
-  expect(await expectAllDelivered(buyer)).toHaveLength(45);
-});
-
-it("outlasts a receiver that is down, failing, redirecting and silent, without holding up orders", async () => {
+it("outlasts a receiver that is down, failing, redirecting and silent", async () => {
+  const clock = stopRunnerClock();
   const { port, buyer, place } = await shopWithReceiver([], { WEBHOOK_TIMEOUT_MS: 1000 });
-  // From the fourth failure on, the waits are too long to end by themselves during this test.
-  await env.DB.exec("insert into webhook_progress (id, failures) values (1, 4)");
   await inNode("stopReceiver");
-
-  await place();
-  await soon(status).toMatchObject({ failed_tries: 5 });
   expect((await place()).status).toBe(201);
-  expect(await status()).toMatchObject({ backlog: 2, failed_tries: 5 });
+  const failures = [await failureAfter(1)];
 
-  await inNode("startReceiver", {
-    port,
-    behaviours: ["error", "redirect", "silent", "error", "error"],
-  });
-  const failures = [];
-  for (let tries = 5; tries <= 10; tries++) failures.push(await endBackoffAfter(tries));
-  expect(failures.slice(0, 4)).toMatchObject([
+  await inNode("startReceiver", { port, behaviours: ["error", "redirect", "silent"] });
+  for (let tries = 2; tries <= 4; tries++) {
+    await clock.advance(8);
+    failures.push(await failureAfter(tries));
+  }
+  expect(failures).toMatchObject([
     { reason: "unreachable", status: null },
     { reason: "error_status", status: 500 },
     { reason: "redirect", status: 307 },
     { reason: "timeout", status: null },
   ]);
-  const doublings = failures.map(({ waited }) => Math.floor(waited / 16_000));
-  expect(doublings).toEqual([1, 2, 4, 8, 16, 18]);
-
+  await clock.advance(8);
   await expectAllDelivered(buyer);
   expect(logLines.join()).not.toContain(WEBHOOK_SECRET.slice(6));
 });
 
+it("waits as Retry-After says, for a day at most, and never gives up", async () => {
+  const clock = stopRunnerClock();
+  const { buyer, place } = await shopWithReceiver(["busy", "busyUntil", "busyUntil"]);
+  await place();
+  for (const [index, wait] of [120, 86_400, 86_400].entries()) {
+    expect(await failureAfter(index + 1)).toMatchObject({ wait });
+    await clock.advance(wait);
+  }
+  expect(await expectAllDelivered(buyer)).toHaveLength(4);
+});
+
 it("sends again an event whose delivery could not be recorded", async () => {
+  const clock = stopRunnerClock();
   const { buyer, place } = await shopWithReceiver();
   const { stop } = loseCalls((call) =>
-    /^insert into "webhook_progress"/.test(call.statements?.[0].statement),
+    call.statements?.some(({ statement }) => statement.startsWith('delete from "tasks"')),
   );
   await place();
-  await soon(() => logLines.join()).toContain('"job":"webhook"');
+  await failureAfter(1);
   stop();
-  await soon(() => inSender((_, { storage }) => storage.getAlarm())).not.toBeNull();
-  await inSender((_, { storage }) => storage.setAlarm(Date.now()));
+  await clock.advance(1);
   expect(await expectAllDelivered(buyer)).toHaveLength(2);
 });
 
@@ -125,26 +128,26 @@ it("makes up for a lost wake at the next cron", async () => {
   await expectAllDelivered(buyer);
 });
 
-it("skips only the event that holds up the rest, and goes on at once", async () => {
-  const { buyer, place, via } = await shopWithReceiver(["error"]);
-  await env.DB.exec("insert into webhook_progress (id, failures) values (1, 9)");
+it("lets a refused event hold up only its own order's, until it is skipped", async () => {
+  stopRunnerClock();
+  const { buyer, place, cancel, via } = await shopWithReceiver(["error"]);
+  const first = await place();
+  await failureAfter(1);
+  await cancel(first);
   await place();
-  await soon(status).toMatchObject({ failed_tries: 10 });
-  await place();
-  const [stuck, behind] = await must("GET /events", buyer);
+  const [stuck, behind, other] = await must("GET /events", buyer);
+  await soon(delivered).toEqual([stuck, other]);
   const skip = (event_id) => tryAsAdmin("POST /webhook/skip", { event_id }, { via });
 
-  expect(await must("GET /webhook", { key: await adminKey(), via })).toMatchObject({
+  await soon(async () => must("GET /webhook", { key: await adminKey(), via })).toMatchObject({
     enabled: true,
+    backlog: 2,
     next_event_id: stuck.id,
   });
   expect((await skip("evt_none")).status).toBe(404);
   expect((await skip(behind.id)).body.detail).toContain("waiting behind an older one");
   expect((await skip(stuck.id)).data).toEqual(stuck);
-  expect((await expectAllDelivered(buyer)).map(({ behaviour }) => behaviour)).toEqual([
-    "error",
-    "ok",
-  ]);
+  expect(await expectAllDelivered(buyer)).toHaveLength(3);
   expect((await skip(stuck.id)).body.detail).toContain("already delivered or skipped");
 });
 
@@ -161,13 +164,12 @@ it("delivers every later event when a restore overtakes a delivery", async () =>
     return realFetch(url, init);
   });
   await place();
-  await soon(() => inNode("received")).toHaveLength(1);
+  await soon(delivered).toHaveLength(1);
 
   await times(3, place);
-  const delivered = async () => (await inNode("received")).map(({ body }) => JSON.parse(body));
   const events = await must("GET /events", buyer);
   expect(events).toHaveLength(3);
-  await soon(async () => (await delivered()).slice(1)).toEqual(events);
+  await soon(async () => byOrder((await delivered()).slice(1))).toEqual(byOrder(events));
 });
 
 it.each([
@@ -177,11 +179,8 @@ it.each([
   ["shop:100%@", "shop:100%"],
   ["token@", "token:"],
 ])("names itself, and sends a URL's %j as Basic credentials", async (userInfo, credentials) => {
-  const { buyer, place, settings } = await shopWithReceiver();
-  await inSender((sender) => {
-    const WEBHOOK_URL = settings.WEBHOOK_URL.replace("//", `//${userInfo}`);
-    sender.env = { ...sender.env, WEBHOOK_URL };
-  });
+  const { buyer, place, settings, runner } = await shopWithReceiver();
+  runner.changeSettings({ WEBHOOK_URL: settings.WEBHOOK_URL.replace("//", `//${userInfo}`) });
   await place();
   const [{ headers }] = await expectAllDelivered(buyer);
   expect(headers["user-agent"]).toMatch(/webhook/);
