@@ -1,12 +1,13 @@
 // All that `npm run dev` knows about the shop. No other script needs a change when the shop goes.
 import type { DrizzleD1Database } from "drizzle-orm/d1";
 import type { Env } from "#core";
+import { api } from "../src/app.ts";
 import { currencyOf, settings } from "../src/resources/accounts/settings.ts";
 import { exampleOrder } from "../src/resources/orders/order-request.ts";
 import { foldForSearch, foldSku } from "../src/resources/products/search.ts";
 import { products } from "../src/resources/products/tables.ts";
 
-export const AGENT_SCOPES = ["products:read", "orders:read", "orders:write"];
+export const AGENT_SCOPES = api.agentScopes;
 
 const PRODUCTS = [
   // With this id, the example in /docs works as it stands.

@@ -55,6 +55,7 @@ export function defineApi<const Resources extends readonly Resource<Api>[]>(
   const all: readonly Resource<Api>[] = resources;
   const outline: Outline = {
     scopes: Object.assign({}, ...all.map(({ scopes }) => scopes)),
+    agentScopes: all.flatMap(({ agentScopes, scopes }) => agentScopes ?? readingScopes(scopes)),
     events: all.flatMap(eventsOf),
   };
   const operations = all
@@ -63,6 +64,7 @@ export function defineApi<const Resources extends readonly Resource<Api>[]>(
   const tasks = all.flatMap((resource) => resource.tasks ?? []);
   const hooks = all.flatMap((resource) => resource.hooks ?? []);
 
+  mustBeDeclared(outline.agentScopes, "agentScopes", outline);
   for (const { id, scopes } of operations) mustBeDeclared(scopes, id, outline);
   for (const { type, scopes, allAccountsScope = [] } of outline.events) {
     mustBeDeclared(scopes.concat(allAccountsScope), type, outline);
@@ -78,11 +80,13 @@ export function defineApi<const Resources extends readonly Resource<Api>[]>(
   return { ...declaration, ...outline, resources, operations, tasks: tasksById };
 }
 
+const readingScopes = (scopes: Record<string, string> = {}): string[] =>
+  Object.keys(scopes).filter((name) => name.endsWith(":read"));
+
 /** Unless it says otherwise, an event is for the keys that may read its resource. */
 function eventsOf({ events = [], scopes = {} }: Resource<Api>): Outline["events"] {
   const names = Object.keys(scopes);
-  const reading = names.filter((name) => name.endsWith(":read"));
-  const usual = [reading, names, ["admin"]].find(({ length }) => length > 0) ?? [];
+  const usual = [readingScopes(scopes), names, ["admin"]].find(({ length }) => length > 0) ?? [];
   return events.map((event) => ({ ...event, scopes: event.scope ? [event.scope] : usual }));
 }
 

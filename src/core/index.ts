@@ -124,6 +124,8 @@ export { invalidField } from "./problems/define.ts";
 export { notFound } from "./problems/catalogue.ts";
 /** @example INVALID_TRANSITION({ detail: "The booking is cancelled.", advice: "Book again." }) */
 export { INVALID_TRANSITION } from "./problems/catalogue.ts";
+/** @example if (settings.MAINTENANCE && !isUrgent(input)) throw maintenance */
+export { maintenance } from "./problems/catalogue.ts";
 /** @example ACCOUNT_CLOSED({ detail: "That account is closed.", advice: "Choose an open one." }) */
 export { ACCOUNT_CLOSED } from "./access/problems.ts";
 /**
@@ -189,6 +191,12 @@ export { apiKeys } from "./access/tables.ts";
 export { newApiKey } from "./access/new-key.ts";
 /** @example db.select().from(apiKeys).where(isLiveKey(now)) */
 export { isLiveKey } from "./access/grant.ts";
+/** @example const parent = await readGrant(read, key.parentKeyId) */
+export { readGrant } from "./access/grant.ts";
+/** @example holdsScope(parent, ["bookings:write"]) // true for an admin too */
+export { holdsScope } from "./access/grant.ts";
+/** @example const policy = key.rateLimit ?? defaultRatePolicy(settings) */
+export { defaultRatePolicy } from "./settings.ts";
 /** @example ratePolicyOf(caller, settings) // { limit: 60, window_seconds: 60 } */
 export { ratePolicyOf } from "./access/grant.ts";
 /** @example afterCommit: (_, context) => announceKeyChange(secretHash, context) */
@@ -258,6 +266,8 @@ export type { Write } from "./idempotency/statements.ts";
 export type { JobContext } from "./jobs.ts";
 /** @example function pruneDrafts(runtime: Runtime): Promise<void> */
 export type { Runtime } from "./context.ts";
+/** @example const isSlow = (policy: RatePolicy) => policy.limit < policy.window_seconds */
+export type { RatePolicy } from "./settings.ts";
 /** @example const isMailOn = (env: Env) => mail.of(env).MAIL_URL !== undefined */
 export type { Env } from "./env.ts";
 /** @example operations: [({ scopes }: Outline) => defineRead({ … })] */

@@ -18,6 +18,8 @@ export interface HttpEnv {
 export interface Outline {
   /** Each with what it allows, in words for a person. */
   scopes: Record<string, string>;
+  /** The scopes of an ordinary customer's agent. */
+  agentScopes: string[];
   events: readonly (EventType & { scopes: string[] })[];
 }
 
@@ -26,6 +28,8 @@ export type OperationEntry = Operation | ((outline: Outline) => Operation);
 
 export interface Resource<Api = unknown> {
   scopes?: Record<string, string>;
+  /** Those that an ordinary customer's agent needs. The default is the ones that end in ":read". */
+  agentScopes?: readonly string[];
   operations?: readonly OperationEntry[];
   events?: readonly EventType[];
   tasks?: readonly Task[];

@@ -62,3 +62,14 @@ export async function newKey({ account_id, ...fields }: KeyFields = {}): Promise
   const { secret, ...created } = await asAdmin(`POST /accounts/${account}/keys`, body);
   return { key: secret, ...created };
 }
+
+/** A person's key, which holds an agent's scopes too. */
+export const newOwner = (fields?: KeyFields) =>
+  newKey({ name: "Owner", scopes: ["account:manage", ...api.agentScopes], ...fields });
+
+/** A key that `owner` issues. */
+export async function newChild({ key, account_id }: Caller, fields?: KeyFields): Promise<Caller> {
+  const body = { name: "Agent", scopes: api.agentScopes, ...fields };
+  const { secret, ...created } = await must(`POST /accounts/${account_id}/keys`, { key, body });
+  return { key: secret, ...created };
+}

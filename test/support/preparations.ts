@@ -34,6 +34,8 @@ export const PREPARATIONS: Preparations = {
     return { id };
   },
 
+  listApiKeys: ({ caller }) => ({ id: caller.account_id }),
+
   retryTask: newFailedTask,
   discardTask: newFailedTask,
 

@@ -1,4 +1,5 @@
 import { eq, fillPlaceholders, type SQL, sql } from "drizzle-orm";
+import { alias } from "drizzle-orm/sqlite-core";
 import type { Runtime } from "../context.ts";
 import { once } from "../once.ts";
 import type { Problem } from "../problems/problem.ts";
@@ -7,30 +8,43 @@ import { compile } from "../sql/batch.ts";
 import type { CompiledGuard } from "../sql/guard.ts";
 import { type Placeholders, placeholder } from "../sql/prepared.ts";
 import { defineQuery } from "../sql/query.ts";
+import type { Read } from "../sql/reader.ts";
 import { Rerun } from "../sql/rerun.ts";
-import { type JsonQuery, oneRow, selectJson } from "../sql/select.ts";
+import { db, type JsonQuery, nested, oneRow, selectJson } from "../sql/select.ts";
 import { accountClosed, apiKeyExpired, apiKeyRevoked, insufficientScope } from "./problems.ts";
 import { accounts, apiKeys } from "./tables.ts";
 
-/** Who an API key is, and what it may do. */
-export interface Grant {
+/** What a key was given. */
+interface Terms {
   keyId: string;
-  accountId: string;
   scopes: string[];
   rateLimit: RatePolicy | null;
   expiresAt: string | null;
   revokedAt: string | null;
+}
+
+/** Who an API key is, and what it may do. A child's scopes and lifetime are cut to its parent's. */
+export interface Grant extends Terms {
+  accountId: string;
   accountClosedAt: string | null;
-  /** All of the above, as the database gave it. */
+  parent: Terms | null;
+  /** What all of this was made from, as the database gave it. */
   snapshot: string;
 }
 
 /** Whether the key has any of the scopes. If none is asked for, every key does. */
-export const holdsScope = ({ scopes }: Grant, anyOf: string[]): boolean =>
+export const holdsScope = ({ scopes }: Pick<Grant, "scopes">, anyOf: string[]): boolean =>
   anyOf.length === 0 || scopes.some((scope) => scope === "admin" || anyOf.includes(scope));
 
-export const ratePolicyOf = (grant: Grant, settings: Settings): RatePolicy =>
-  grant.rateLimit ?? defaultRatePolicy(settings);
+/** A child gets neither a larger burst nor a faster refill than its parent. */
+export function ratePolicyOf({ rateLimit, parent }: Grant, settings: Settings): RatePolicy {
+  const own = rateLimit ?? defaultRatePolicy(settings);
+  if (!parent) return own;
+  const policies = [own, parent.rateLimit ?? defaultRatePolicy(settings)];
+  const limit = Math.min(...policies.map((policy) => policy.limit));
+  const windows = policies.map((policy) => (limit * policy.window_seconds) / policy.limit);
+  return { limit, window_seconds: Math.ceil(Math.max(...windows)) };
+}
 
 /** Why the key may not be used now, or not for any of those scopes, if there is a reason. */
 export function refusalOf(grant: Grant, now: string, anyOf: string[] = []): Problem | undefined {
@@ -43,15 +57,24 @@ export function refusalOf(grant: Grant, now: string, anyOf: string[] = []): Prob
 export const isLiveKey = (now: SQL<string> | string): SQL =>
   sql`(${apiKeys.revokedAt} is null and coalesce(${apiKeys.expiresAt} > ${now}, true))`;
 
+const parents = alias(apiKeys, "parents");
+
+const termsOf = (key: typeof apiKeys | typeof parents) => ({
+  keyId: key.id,
+  scopes: key.scopes,
+  rateLimit: key.rateLimit,
+  expiresAt: key.expiresAt,
+  revokedAt: key.revokedAt,
+});
+
 const selectGrant = (where: SQL | undefined): JsonQuery<Omit<Grant, "snapshot">> =>
   selectJson({
-    keyId: apiKeys.id,
+    ...termsOf(apiKeys),
     accountId: apiKeys.accountId,
-    scopes: apiKeys.scopes,
-    rateLimit: apiKeys.rateLimit,
-    expiresAt: apiKeys.expiresAt,
-    revokedAt: apiKeys.revokedAt,
     accountClosedAt: accounts.closedAt,
+    parent: nested(
+      selectJson(termsOf(parents)).from(parents).where(eq(parents.id, apiKeys.parentKeyId)),
+    ),
   })
     .from(apiKeys)
     .innerJoin(accounts, eq(accounts.id, apiKeys.accountId))
@@ -60,8 +83,25 @@ const selectGrant = (where: SQL | undefined): JsonQuery<Omit<Grant, "snapshot">>
 /** The || makes it text, which is otherwise taken for JSON. */
 const snapshotOf = (where: SQL): SQL<string | null> => sql`${selectGrant(where)} || ''`;
 
-const grantFrom = (snapshot?: string | null): Grant | undefined =>
-  snapshot ? { ...JSON.parse(snapshot), snapshot } : undefined;
+function grantFrom(snapshot?: string | null): Grant | undefined {
+  if (!snapshot) return undefined;
+  const key: Grant = { ...JSON.parse(snapshot), snapshot };
+  const { parent } = key;
+  if (!parent) return key;
+  return {
+    ...key,
+    scopes: key.scopes.filter((scope) => holdsScope(parent, [scope])),
+    expiresAt: [key.expiresAt, parent.expiresAt].filter(Boolean).sort()[0] ?? null,
+    revokedAt: key.revokedAt ?? parent.revokedAt,
+  };
+}
+
+/** The grant of a key other than the caller's, for a handler. */
+export async function readGrant(read: Read, keyId: string): Promise<Grant | undefined> {
+  const snapshot = snapshotOf(eq(apiKeys.id, keyId));
+  const [row] = await read(db.select({ snapshot }).from(oneRow));
+  return grantFrom(row?.snapshot);
+}
 
 const findSnapshot = defineQuery((v: Placeholders<{ secretHash: string }>) => ({
   rows: selectJson({ snapshot: snapshotOf(eq(apiKeys.secretHash, v.secretHash)) }).from(oneRow),

@@ -8,7 +8,8 @@ type Given = Pick<KeyRow, "accountId" | "name" | "scopes" | "createdAt"> & Parti
 /** A row for `apiKeys`, and its secret, which must be shown once and never stored. */
 export function newApiKey(given: Given): { row: Omit<KeyRow, "seq">; secret: string } {
   const secret = newSecret();
-  const { rateLimit = null, spendingLimit = null, expiresAt = null, revokedAt = null } = given;
-  const limits = { rateLimit, spendingLimit, expiresAt, revokedAt };
-  return { secret, row: { id: newId("key"), ...given, ...limits, secretHash: hashSecret(secret) } };
+  const { rateLimit = null, spendingLimit = null, expiresAt = null } = given;
+  const { revokedAt = null, parentKeyId = null } = given;
+  const rest = { rateLimit, spendingLimit, expiresAt, revokedAt, parentKeyId };
+  return { secret, row: { id: newId("key"), ...given, ...rest, secretHash: hashSecret(secret) } };
 }

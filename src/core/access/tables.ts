@@ -1,4 +1,5 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { sql } from "drizzle-orm";
+import { type AnySQLiteColumn, index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import type { RatePolicy } from "../settings.ts";
 
 export const accounts = sqliteTable("accounts", {
@@ -28,6 +29,11 @@ export const apiKeys = sqliteTable(
     expiresAt: text("expires_at"),
     createdAt: text("created_at").notNull(),
     revokedAt: text("revoked_at"),
+    /** It never changes, and a parent has no parent of its own. */
+    parentKeyId: text("parent_key_id").references((): AnySQLiteColumn => apiKeys.id),
   },
-  (table) => [index("api_keys_by_account").on(table.accountId)],
+  (table) => [
+    index("api_keys_by_account").on(table.accountId),
+    index("api_keys_by_parent").on(table.parentKeyId).where(sql`parent_key_id is not null`),
+  ],
 );

@@ -1,6 +1,6 @@
 // A limiter holds a copy of its key's grant. These tell it to drop that copy.
 
-import { and, eq, type SQL } from "drizzle-orm";
+import { and, eq, or, type SQL } from "drizzle-orm";
 import {
   announceKeyChange,
   apiKeys,
@@ -10,6 +10,7 @@ import {
   type Runtime,
   selectJson,
 } from "#core";
+import { isKeyOrChild } from "./queries.ts";
 
 type Changed = { id: string; now: string };
 
@@ -28,6 +29,9 @@ function announcer(
   };
 }
 
-export const announceKey = announcer((v) => eq(apiKeys.id, v.id));
+/** A key may have any number of dead children. Their limiters find out from the next batch. */
+export const announceKey = announcer((v) =>
+  and(isKeyOrChild(v.id), or(eq(apiKeys.id, v.id), isLiveKey(v.now))),
+);
 
 export const announceAccount = announcer((v) => and(eq(apiKeys.accountId, v.id), isLiveKey(v.now)));

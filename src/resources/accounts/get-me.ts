@@ -10,7 +10,7 @@ import {
   minorUnitExample,
   ratePolicyOf,
 } from "#core";
-import { selectBudget } from "./budget.ts";
+import { readBudget } from "./budget.ts";
 import { accountMembers } from "./queries.ts";
 import { Account, ApiKey, Budget, RateLimit } from "./schemas.ts";
 import { currencyOf } from "./settings.ts";
@@ -29,7 +29,7 @@ export const getMe = defineRead({
     scopes: ApiKey.shape.scopes,
     expires_at: ApiKey.shape.expires_at,
     rate_limit: RateLimit.describe("The rate limit that applies to this key."),
-    budget: Budget.nullable().describe("The key's spending limit, or null if it has none."),
+    budget: Budget.nullable().describe("What the key may spend, or null if nothing caps it."),
     currency,
     minor_unit: z
       .object({
@@ -40,9 +40,9 @@ export const getMe = defineRead({
   }),
 
   async handler({ caller, now, env, settings, read }) {
-    const [[account], [budget]] = await Promise.all([
+    const [[account], budget] = await Promise.all([
       read(db.select(accountMembers).from(accounts).where(eq(accounts.id, caller.accountId))),
-      read(selectBudget(caller.keyId, now)),
+      readBudget(read, caller.keyId, now),
     ]);
     const currency = currencyOf(env);
     return {
@@ -52,7 +52,7 @@ export const getMe = defineRead({
         scopes: caller.scopes,
         expires_at: caller.expiresAt,
         rate_limit: ratePolicyOf(caller, settings),
-        budget: budget ?? null,
+        budget,
         currency,
         minor_unit: { digits: minorUnitDigits(currency), example: minorUnitExample(currency) },
       },

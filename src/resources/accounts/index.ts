@@ -5,11 +5,13 @@ import { createApiKey } from "./create-api-key.ts";
 import { getMe } from "./get-me.ts";
 import { listAccounts } from "./list-accounts.ts";
 import { listApiKeys } from "./list-api-keys.ts";
+import { OWNER_SCOPE } from "./owner.ts";
 import { revokeApiKey } from "./revoke-api-key.ts";
 import { currencyOf, settings } from "./settings.ts";
 import { updateApiKey } from "./update-api-key.ts";
 
 export const accounts = defineResource({
+  scopes: { [OWNER_SCOPE]: "Issue keys for the account's agents, and decide what they ask for" },
   operations: [
     getMe,
     createAccount,

@@ -11,8 +11,17 @@ import {
 } from "#core";
 import { Budget, MAX_LIVE_KEYS } from "./schemas.ts";
 
-export const accountNotFound = notFound("account", "listAccounts");
+export const accountNotFound = notFound("account", "getMe or listAccounts");
 export const keyNotFound = notFound("API key", "listApiKeys");
+
+export const notYourKey = defineProblem({
+  code: "ADMIN_REQUIRED",
+  status: 403,
+  recovery: "human",
+  meaning: "The API key may see this record, but only an administrator may do this to it.",
+  message: "An owner's key changes only the keys that it made.",
+  advice: "An administrator must do this.",
+});
 
 export const thatAccountIsClosed = ACCOUNT_CLOSED(
   fromFindings(
@@ -50,15 +59,16 @@ const SPENDING_LIMIT_EXCEEDED = problemType({
 });
 
 export function spendingLimitExceeded(
-  { cost, amount, period, remaining, resets_at }: Omit<Budget, "spent"> & { cost: number },
+  { cost, amount, period, remaining, resets_at, shared }: Omit<Budget, "spent"> & { cost: number },
   field: string,
 ): Problem<"SPENDING_LIMIT_EXCEEDED"> {
-  const detail = `This costs ${cost}, but the key has ${remaining} left of ${amount} a ${period} (minor units).`;
+  const key = shared ? "the parent key" : "the key";
+  const detail = `This costs ${cost}, but ${key} has ${remaining} left of ${amount} a ${period} (minor units).`;
   const message = `At most ${remaining} may be spent.`;
   return SPENDING_LIMIT_EXCEEDED({
     detail,
     errors: [{ field, code: "over_budget", message }],
-    advice: "A person must choose: buy less, or raise the key's 'spending_limit'.",
+    advice: `A person must choose: buy less, or raise ${key}'s 'spending_limit'.`,
     members: { remaining, resets_at },
   });
 }

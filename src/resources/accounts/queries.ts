@@ -1,4 +1,4 @@
-import { and, count, eq, gte, ne, type SQL, sql } from "drizzle-orm";
+import { and, count, eq, gte, ne, or, type SQL, sql } from "drizzle-orm";
 import {
   accounts,
   apiKeys,
@@ -10,8 +10,9 @@ import {
   refuseIf,
   selectJson,
 } from "#core";
-import { accountNotFound, keyNotFound, tooManyKeys } from "./problems.ts";
+import { accountNotFound, tooManyKeys } from "./problems.ts";
 import { type Account, type ApiKey, MAX_LIVE_KEYS } from "./schemas.ts";
+import { budgetAt } from "./spending.ts";
 
 export const accountMembers = {
   id: accounts.id,
@@ -20,7 +21,7 @@ export const accountMembers = {
   closed_at: accounts.closedAt,
 };
 
-export const keyMembers = {
+export const keyMembers = (now: string) => ({
   id: apiKeys.id,
   account_id: apiKeys.accountId,
   name: apiKeys.name,
@@ -30,19 +31,21 @@ export const keyMembers = {
   expires_at: apiKeys.expiresAt,
   created_at: apiKeys.createdAt,
   revoked_at: apiKeys.revokedAt,
-};
+  parent_key_id: apiKeys.parentKeyId,
+  spent: budgetAt(now).spent,
+});
 
 export const selectAccount = (id: SQL): JsonQuery<Account> =>
   selectJson(accountMembers).from(accounts).where(eq(accounts.id, id));
 
-export const selectKey = (id: SQL | string): JsonQuery<ApiKey> =>
-  selectJson(keyMembers).from(apiKeys).where(eq(apiKeys.id, id));
+export const selectKey = (id: string, now: string): JsonQuery<ApiKey> =>
+  selectJson(keyMembers(now)).from(apiKeys).where(eq(apiKeys.id, id));
 
 export const accountExists = (id: SQL): Guard<"NOT_FOUND"> =>
   mustExist(accounts, eq(accounts.id, id), accountNotFound);
 
-export const keyExists = (id: SQL): Guard<"NOT_FOUND"> =>
-  mustExist(apiKeys, eq(apiKeys.id, id), keyNotFound);
+export const isKeyOrChild = (id: SQL | string): SQL | undefined =>
+  or(eq(apiKeys.id, id), eq(apiKeys.parentKeyId, id));
 
 /** The account has room for `keyId` to be live, beside its other keys. */
 export function roomForKey(accountId: string, keyId: string, now: string): Guard<"TOO_MANY_KEYS"> {

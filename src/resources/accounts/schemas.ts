@@ -9,6 +9,7 @@ import {
   MAX_LIMIT,
   MAX_WINDOW_SECONDS,
   money,
+  type Outline,
   text,
   time,
   timestamp,
@@ -16,7 +17,7 @@ import {
 
 export const MAX_LIVE_KEYS = 100;
 
-export const accountId = id("acct", "The account's id, from createAccount or listAccounts");
+export const accountId = id("acct", "The account's id, from getMe or listAccounts");
 export const keyId = id("key", "The API key's id, not its secret, from listApiKeys");
 
 export const RateLimit = fields({
@@ -37,13 +38,12 @@ const SpendingLimit = fields({
   period: choice("The UTC calendar period", ["day", "month"]),
 });
 
-/** `scopes` are those that the resources declare. */
-export const keyFieldsOf = (scopes: string[]) => ({
+export const keyFieldsOf = ({ scopes, agentScopes }: Outline) => ({
   name: text("A label that says who uses the key", { max: 200, example: "Purchasing agent" }),
-  scopes: list("What the key may do", choice("A scope", scopes), {
+  scopes: list("What the key may do", choice("A scope", Object.keys(scopes)), {
     min: 1,
-    max: Math.max(20, scopes.length),
-    example: scopes.slice(0, 1),
+    max: Math.max(20, Object.keys(scopes).length),
+    example: agentScopes,
   }).overwrite((chosen) => [...new Set(chosen)]),
   expires_at: time("When the key stops working, in the future", {
     example: "2099-01-01T00:00:00Z",
@@ -73,6 +73,15 @@ export const ApiKey = z
     expires_at: timestamp("When the key stops working, or null").nullable(),
     created_at: timestamp("When the key was issued"),
     revoked_at: timestamp("When the key was revoked, or null").nullable(),
+    // Optional, because a replayed answer may be older than they are.
+    parent_key_id: z
+      .string()
+      .nullable()
+      .describe("The key that made this one, and whose limits bind it too, or null.")
+      .optional(),
+    spent: money(
+      "Spent with its children this period, or this month if it has no limit",
+    ).optional(),
   })
   .meta({ id: "ApiKey" });
 export type ApiKey = z.output<typeof ApiKey>;
@@ -82,5 +91,9 @@ export const Budget = z.object({
   spent: money("What the key has spent this period, less cancellations"),
   remaining: money("What the key may still spend this period"),
   resets_at: timestamp("When the next period starts"),
+  shared: z
+    .boolean()
+    .describe("True if this is the parent key's budget, which has less left.")
+    .optional(),
 });
 export type Budget = z.output<typeof Budget>;

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { check, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
 import { apiKeys } from "#core";
 
-/** What each key spent each UTC day, with or without a limit. A month's sum reads 31 rows. */
+/** What each key and its children spent each UTC day, with or without a limit. */
 export const dailySpend = sqliteTable(
   "daily_spend",
   {

@@ -17,6 +17,7 @@ export const orders = defineResource({
     "orders:write": "Place and cancel orders",
     "orders:fulfill": "Confirm and ship every account's orders",
   },
+  agentScopes: ["orders:read", "orders:write"],
   operations: [createOrder, quoteOrder, listOrders, getOrder, cancelOrder, confirmOrder, shipOrder],
   events: Object.values(orderEvents),
   tasks: [cancelPendingOrders],

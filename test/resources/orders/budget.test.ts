@@ -1,7 +1,9 @@
 import { expect, it } from "vitest";
+import { api } from "../../../src/app.ts";
+import { createApiKey } from "../../../src/resources/accounts/create-api-key.ts";
 import { stopClock } from "../../support/clock.ts";
 import { must, tally, times } from "../../support/http.ts";
-import { asAdmin, newKey } from "../../support/keys.ts";
+import { asAdmin, newChild, newKey, newOwner } from "../../support/keys.ts";
 import { newProduct, order } from "../../support/shop.ts";
 
 const withBudget = (amount, period = "day") => newKey({ spending_limit: { amount, period } });
@@ -78,4 +80,38 @@ it("gives a cancellation back to the key and the day that paid", async () => {
     await setBudget(buyer, 1000, "month");
     expect((await budgetOf(buyer)).spent).toBe(500);
   }
+});
+
+it("lets three children of a parent with budget for 4 orders place exactly 4", async () => {
+  stopClock("2031-03-14T10:00:00Z");
+  const spending_limit = { amount: 2000, period: "day" };
+  const [owner, mug] = [await newOwner({ spending_limit }), await newProduct({ price: 500 })];
+  const children = await times(3, (i) => newChild(owner, i > 0 ? { spending_limit } : {}));
+  const answers = await times(18, (i) => order(children[i % 3], mug));
+  expect(tally(answers)).toEqual({ 201: 4, SPENDING_LIMIT_EXCEEDED: 14 });
+  expect((await order(owner, mug)).status).toBe(403);
+  for (const child of children) expect((await budgetOf(child)).remaining).toBe(0);
+});
+
+it("counts a child's spending, and its refunds, for both keys", async () => {
+  stopClock("2031-03-14T10:00:00Z");
+  const owner = await newOwner({ spending_limit: { amount: 2000, period: "month" } });
+  const child = await newChild(owner, { spending_limit: { amount: 1200, period: "day" } });
+  const mug = await newProduct({ price: 500 });
+  const spent = async () =>
+    (await must(`GET /accounts/${owner.account_id}/keys`, owner)).map((key) => key.spent);
+
+  const { id } = (await order(child, mug)).data;
+  expect(await budgetOf(child)).toMatchObject({ amount: 1200, remaining: 700 });
+  await order(owner, mug, { body: { quantity: 2 } });
+  expect(await spent()).toEqual([500, 1500]);
+  expect(await budgetOf(child)).toMatchObject({ amount: 2000, remaining: 500, shared: true });
+
+  await must(`POST /orders/${id}/cancel`, owner);
+  expect(await spent()).toEqual([0, 1000]);
+});
+
+it("lets the example key buy", async () => {
+  const buyer = await newKey(createApiKey(api).example);
+  expect((await order(buyer, await newProduct())).status).toBe(201);
 });
