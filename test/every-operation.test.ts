@@ -1,7 +1,7 @@
 // What holds for every declared operation. A new one is covered as soon as app.ts lists it.
 import { describe, expect, it } from "vitest";
 import { api } from "../src/app.ts";
-import { newAdmin, overHttp, validCall } from "./support/calls.ts";
+import { newAdmin, overHttp, sharedScopes, validCall } from "./support/calls.ts";
 import { callsDuring } from "./support/faults.ts";
 import { deployment, fieldErrorsOf, must, send } from "./support/http.ts";
 import { newKey } from "./support/keys.ts";
@@ -16,10 +16,13 @@ const { operations } = api;
 const inMaintenance = deployment({ MAINTENANCE: "true" });
 
 /** Scopes that are meant to reach records which another account made. */
-const ACROSS_ACCOUNTS = ["admin", "products:read", "products:write", "orders:fulfill"];
+const ACROSS_ACCOUNTS = ["admin", ...sharedScopes];
 
 describe.each(operations.map((operation) => [operation.id, operation]))("%s", (id, operation) => {
-  const [scope] = operation.scopes;
+  const {
+    isPublic,
+    scopes: [scope],
+  } = operation;
   const writes = operation.kind === "write";
 
   async function prepare() {
@@ -31,15 +34,26 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     const { route, key, body, caller } = await prepare();
     const answer = await send(route, { key, body });
     expect(answer.status, answer.text).toBe(operation.status);
-    expect(answer.headers.get("RateLimit")).toMatch(/^"key";a=\d+;w=\d+$/);
+    expect(answer.headers.get("RateLimit")).toMatch(/^"\w+";a=\d+;w=\d+$/);
     expect(logsOf(answer)).toMatchObject([
-      { request_id: answer.body.meta.request_id, operation: id, key_id: caller.id },
+      {
+        request_id: answer.body.meta.request_id,
+        operation: id,
+        ...(!isPublic && { key_id: caller.id }),
+      },
     ]);
     const location = answer.headers.get("Location");
     if (location) expect((await send(`GET ${location}`, { key })).data).toEqual(answer.data);
   });
 
-  it("refuses a call with no key, or without its scope", async () => {
+  if (isPublic) {
+    it("works with no key", async () => {
+      const { route, body } = await prepare();
+      expect((await send(route, { body })).status).toBe(operation.status);
+    });
+  }
+
+  it.skipIf(isPublic)("refuses a call with no key, or without its scope", async () => {
     const { route, body } = await prepare();
     const anonymous = await send(route, { body });
     expect(anonymous.body).toMatchObject({ error_code: "UNAUTHENTICATED", requires_human: true });
@@ -51,7 +65,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     expect(refused.body.detail).toContain(`'${scope}'`);
   });
 
-  const isConfined = !ACROSS_ACCOUNTS.includes(scope);
+  const isConfined = !isPublic && !ACROSS_ACCOUNTS.includes(scope);
   const keyWithScope = (account_id) => newKey({ account_id, ...(scope && { scopes: [scope] }) });
 
   if (isConfined && operation.pathFields.length > 0) {
@@ -78,7 +92,7 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
 
     it("lists nothing of another account's", async () => {
       const [theirs, mine] = [await fillAndList(), await fillAndList()];
-      expect(theirs, "Give it something to list in support/preparations.ts").not.toEqual([]);
+      expect(theirs, "Give it something to list, in a preparation").not.toEqual([]);
       expect(mine.filter((entry) => theirs.includes(entry))).toEqual([]);
     });
   }
@@ -105,9 +119,10 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
   });
 
   it("works as an MCP tool, for the same calls to storage as over HTTP", async () => {
+    const idempotencyKey = crypto.randomUUID();
     const [http, mcp] = [await prepare(), await prepare()];
     for (const { key } of [http, mcp]) await send("GET /me", { key });
-    const args = { ...mcp.input, ...(writes && { idempotency_key: "one" }) };
+    const args = { ...mcp.input, ...(writes && { idempotency_key: idempotencyKey }) };
     let result;
     const overMcp = await callsDuring(async () => {
       result = await callTool(id, args, { key: mcp.key });
@@ -154,21 +169,22 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
 
   it("commits in one batch, and replays over HTTP and MCP", async () => {
     const { route, key, body, input } = await prepare();
+    const idempotencyKey = crypto.randomUUID();
     let first;
     const calls = await callsDuring(async () => {
-      first = await send(route, { key, body, idempotencyKey: "one" });
+      first = await send(route, { key, body, idempotencyKey });
     });
     expect(calls.filter((call) => call.writes)).toHaveLength(1);
     expect(first.headers.has("Idempotency-Replayed")).toBe(false);
 
     const stored = "secret" in first.data ? { ...first.data, secret: null } : first.data;
-    const again = await send(route, { key, body, idempotencyKey: "one" });
+    const again = await send(route, { key, body, idempotencyKey });
     expect(again.status).toBe(first.status);
     expect(again.body).toMatchObject({ data: stored, meta: { replayed: true } });
     expect(again.headers.get("Idempotency-Replayed")).toBe("true");
     expect(again.headers.get("Location")).toBe(first.headers.get("Location"));
 
-    const asTool = await callTool(id, { ...input, idempotency_key: "one" }, { key });
+    const asTool = await callTool(id, { ...input, idempotency_key: idempotencyKey }, { key });
     expect(asTool.body).toMatchObject({ data: stored, meta: { replayed: true } });
   });
 });

@@ -1,16 +1,9 @@
+// Preparations for the operations that every API has. A resource keeps its own in
+// test/resources/<name>/preparations.ts.
 import { env } from "cloudflare:workers";
 import { newId } from "#core";
 import { must } from "./http.ts";
-import type { Caller, Fields, Json } from "./types.ts";
-
-/** By operation id. `create("keys")` makes a record of that collection, as `caller`. */
-export type Preparations = Record<
-  string,
-  (scene: {
-    caller: Caller;
-    create(collection: string): Promise<Json>;
-  }) => Fields | Promise<Fields | undefined>
->;
+import type { Preparations } from "./types.ts";
 
 /** Of a kind that no resource declares, so that it never runs. */
 async function newFailedTask() {
@@ -24,27 +17,16 @@ async function newFailedTask() {
   return { id };
 }
 
-/** For an operation whose `example` cannot work by itself: sets the scene and returns input. */
-export const PREPARATIONS: Preparations = {
-  createProduct: () => ({ sku: crypto.randomUUID() }),
-
-  async shipOrder({ caller, create }) {
-    const { id } = await create("orders");
-    await must(`POST /orders/${id}/confirm`, caller);
-    return { id };
-  },
-
+export const PREPARATIONS = {
   listApiKeys: ({ caller }) => ({ id: caller.account_id }),
 
   retryTask: newFailedTask,
   discardTask: newFailedTask,
 
-  async listEvents({ create }) {
-    await create("orders");
-  },
+  listEvents: ({ recordEvents }) => recordEvents(),
 
-  async skipWebhookEvent({ caller, create }) {
-    await create("orders");
+  async skipWebhookEvent({ caller, recordEvents }) {
+    await recordEvents();
     return { event_id: (await must("GET /webhook", caller)).next_event_id };
   },
-};
+} satisfies Preparations;

@@ -62,3 +62,15 @@ export interface Answer<Payload = Json> {
 
 /** An API key as createApiKey gives it, with its secret as `key`. */
 export type Caller = Omit<Data<"POST /accounts/{id}/keys">, "secret"> & { key: string };
+
+export interface Scene {
+  /** An admin, in a new account, who will make the call. */
+  caller: Caller;
+  /** Makes a record as `caller`: `create("keys")` calls createApiKey. */
+  create(collection: string): Promise<Json>;
+  /** Makes one of each record whose resource has events. */
+  recordEvents(): Promise<undefined>;
+}
+
+/** For each operation whose `example` cannot work by itself: sets the scene, and returns input. */
+export type Preparations = Record<string, (scene: Scene) => Fields | Promise<unknown>>;
