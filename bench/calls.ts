@@ -29,6 +29,7 @@ export interface Timings {
   totalMs: number;
   /** In the order of the calls. workerd's clock ticks in whole milliseconds. */
   eachMs: number[];
+  outcomes: string[];
   ids: (string | undefined)[];
   lastData?: Input;
 }
@@ -47,7 +48,7 @@ export interface Server {
 
 export async function play(server: Server, { calls, via, callers }: Load): Promise<Timings> {
   const send = senderFor(server, via);
-  const timings: Timings = { totalMs: 0, eachMs: [], ids: [] };
+  const timings: Timings = { totalMs: 0, eachMs: [], outcomes: [], ids: [] };
   const queue = calls.entries();
 
   async function caller(): Promise<void> {
@@ -57,6 +58,7 @@ export async function play(server: Server, { calls, via, callers }: Load): Promi
       timings.eachMs[index] = performance.now() - sent;
       const outcome = body.error_code ?? (body.meta?.replayed ? "replayed" : "ok");
       if (!call.expect.includes(outcome)) throw unexpected(call, outcome, body);
+      timings.outcomes[index] = outcome;
       timings.ids[index] = body.data?.id as string | undefined;
       timings.lastData = body.data;
     }

@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { newAdmin } from "../support/calls.ts";
 import { stopClock } from "../support/clock.ts";
 import { runCron } from "../support/cron.ts";
-import { interceptStorage, loseCommitReplies } from "../support/field errors.ts";
+import { interceptStorage, loseCommitReplies } from "../support/faults.ts";
 import { deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 

@@ -72,11 +72,19 @@ describe("a key's rate limit", () => {
     expect(tally(await times(6, () => me(caller)))).toEqual({ 200: 3, RATE_LIMIT_EXCEEDED: 3 });
   });
 
-  it("stores nothing for a caller who stays within its rate", async () => {
+  it("costs an agent no extra trip after its limiter was evicted", async () => {
+    const caller = await limited(60, 60);
+    await me(caller);
+    await evictDurableObject(limiterOf(caller));
+    const calls = await callsDuring(() => me(caller));
+    expect(calls.map(({ target }) => target)).toEqual(["object", "d1"]);
+  });
+
+  it("stores no count for a caller who stays within its rate", async () => {
     const clock = stopClock();
     const caller = await limited(60, 60);
     for (let call = 0; call < 5; call++, clock.advance(1)) await me(caller);
-    expect(await storedFor(caller)).toEqual([]);
+    expect((await storedFor(caller)).map(([name]) => name)).toEqual(["grant"]);
   });
 
   it("answers repeats within a second of a 429 with no I/O", async () => {

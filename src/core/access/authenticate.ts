@@ -5,7 +5,8 @@ import { callStorage } from "../storage.ts";
 import { quotaHeaders } from "./bucket.ts";
 import { findGrant, type Grant, refusalOf } from "./grant.ts";
 import { countUnknownKey, payerFor, rememberUnknownKey, throttleRefusal } from "./ip-throttle.ts";
-import type { LimiterResult, Meter } from "./limiter.ts";
+import { dropLease, type LimiterResult, withLease } from "./lease.ts";
+import type { Meter } from "./limiter.ts";
 import { apiKeyExpired, missingKey, rateLimitExceeded, unknownKey } from "./problems.ts";
 import { hashSecret, isWellFormed } from "./secret.ts";
 
@@ -60,9 +61,12 @@ async function askLimiter(
   const remembered = recentRefusals.get(`${meter} ${secretHash}`);
   if (remembered) return remembered;
 
-  const { grant, quota } = await callStorage<LimiterResult>(runtime, () =>
-    runtime.env.LIMITER.getByName(secretHash).admit(secretHash, meter, scopes),
-  );
+  const ask = (toBorrow: number): Promise<LimiterResult> =>
+    callStorage<LimiterResult>(runtime, () =>
+      runtime.env.LIMITER.getByName(secretHash).admit(secretHash, meter, scopes, toBorrow),
+    );
+  const suits = (grant: Grant): boolean => !refusalOf(grant, new Date().toISOString(), scopes);
+  const { grant, quota } = await (meter === "key" ? withLease(secretHash, suits, ask) : ask(0));
   if (!quota?.allowed) recentRefusals.set(`${meter} ${secretHash}`, { grant, quota });
   return { grant, quota };
 }
@@ -99,7 +103,9 @@ export async function countPublicCall(
 
 /** Makes a change to a key take effect at the limiter too, which counts by its copy of the grant. */
 export async function announceKeyChange(secretHash: string, runtime: Runtime): Promise<void> {
+  dropLease(secretHash);
   await callStorage(runtime, () => runtime.env.LIMITER.getByName(secretHash).forgetGrant());
+  dropLease(secretHash);
   recentRefusals.delete(`key ${secretHash}`);
   recentRefusals.delete(`handshake ${secretHash}`);
 }

@@ -26,19 +26,23 @@ export function usedAt(bucket: Bucket, policy: RatePolicy, now: number): number 
   return Math.max(0, bucket.used - refilled);
 }
 
-/** Counts one request if there is room. A refusal uses nothing. */
+/** Counts one request if there is room beside those `onLoan`. A refusal uses nothing. */
 export function take(
   bucket: Bucket,
   policy: RatePolicy & { name: string },
   now: number,
+  onLoan = 0,
 ): { bucket: Bucket; quota: Quota } {
-  const before = usedAt(bucket, policy, now);
+  const before = usedAt(bucket, policy, now) + onLoan;
   const allowed = before + 1 <= policy.limit + ROUNDING;
   const used = allowed ? before + 1 : before;
   const available = Math.max(0, Math.floor(policy.limit - used + ROUNDING));
   const toRefill = available > 0 ? used : used + 1 - policy.limit;
-  const resetSeconds = Math.max(1, Math.ceil((toRefill - ROUNDING / 2) / refillPerSecond(policy)));
-  return { bucket: { used, at: now }, quota: { ...policy, allowed, available, resetSeconds } };
+  const seconds = Math.max(1, Math.ceil((toRefill - ROUNDING / 2) / refillPerSecond(policy)));
+  // A loan starts to refill only when it ends.
+  const resetSeconds = seconds + (onLoan > 0 ? 1 : 0);
+  const quota = { ...policy, allowed, available, resetSeconds };
+  return { bucket: { used: used - onLoan, at: now }, quota };
 }
 
 /** As in draft-ietf-httpapi-ratelimit-headers-12. */

@@ -1,10 +1,11 @@
 import type { WorkContext } from "../context.ts";
 import { describeError } from "../log.ts";
 import { resourceBusy } from "../problems/catalogue.ts";
-import { jsonOf, runBatch, type Values } from "../sql/batch.ts";
+import { fillIn, jsonOf, runBatch, sendBatch, type Values } from "../sql/batch.ts";
 import { type CompiledGuard, problemOf } from "../sql/guard.ts";
 import { type Read, Reader } from "../sql/reader.ts";
 import { StorageError } from "../storage.ts";
+import { isTripped, sendGrouped } from "./group.ts";
 import {
   abortIfAny,
   type Claim,
@@ -13,7 +14,6 @@ import {
   type StoredAnswer,
   type WriteStatements,
 } from "./statements.ts";
-import { TRIPPED } from "./tables.ts";
 
 const MAX_TRIES = 3;
 
@@ -96,7 +96,7 @@ async function send(
     let failure: unknown;
     context.outcome = "unknown";
     try {
-      const results = await runBatch(context, batch, values);
+      const results = await (tries === 1 ? sendGrouped : sendBatch)(context, fillIn(batch, values));
       return { ...claim, data: String(jsonOf(results.at(-1))[0]) };
     } catch (error) {
       failure = error;
@@ -123,8 +123,7 @@ async function send(
 
 /** A guard that tripped and now passes has lost a race. An overloaded D1 needs less work, not more. */
 const isWorthRetrying = (failure: unknown): boolean =>
-  failure instanceof StorageError &&
-  (failure.kind === "unavailable" || failure.message.includes(TRIPPED));
+  isTripped(failure) || (failure instanceof StorageError && failure.kind === "unavailable");
 
 /** Runs the very queries that abort the commit, to learn which of them did. */
 async function inspect(

@@ -100,8 +100,16 @@ export const queriesOf = ({ guards, writes, store }: WriteStatements): Query[] =
   store,
 ];
 
+const ABORT = "insert into tripwire ";
+
 /** Aborts the batch if any of the queries has a row. */
 export const abortIfAny = (queries: Query[]): Query => ({
-  sql: `insert into tripwire select 1 where ${queries.map(({ sql }) => `exists (${sql})`).join(" or ")}`,
+  sql: `${ABORT}select 1 where ${queries.map(({ sql }) => `exists (${sql})`).join(" or ")}`,
   params: queries.flatMap(({ params }) => params),
 });
+
+/** The same tests as plain reads: each has a row if it would abort the batch. */
+export const abortConditionsIn = (batch: Query[]): Query[] =>
+  batch
+    .filter(({ sql }) => sql.startsWith(ABORT))
+    .map(({ sql, params }) => ({ sql: sql.slice(ABORT.length), params }));

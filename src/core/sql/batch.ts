@@ -16,19 +16,24 @@ export const compile = (statement: SQLWrapper): Query => dialect.sqlToQuery(stat
 export const jsonOf = (rows: Row[] = []): string[] => rows.map((row) => String(row.json));
 
 /** One round trip and one transaction. Returns each statement's rows. */
-export async function runBatch(
+export const runBatch = async (
   runtime: Runtime,
   statements: Query[],
-  values: Values = {},
-): Promise<Row[][]> {
-  const { DB } = runtime.env;
+  values?: Values,
+): Promise<Row[][]> => sendBatch(runtime, fillIn(statements, values));
+
+/** The statements as plain data, with values in the place of their placeholders. */
+export function fillIn(statements: Query[], values: Values = {}): Query[] {
   const bindable: Values = { [COMPUTED]: null };
   for (const name of Object.keys(values)) bindable[name] = toBindable(name, values[name]);
+  return statements.map(({ sql, params }) =>
+    withinParamLimit({ sql, params: fillPlaceholders(params, bindable) }),
+  );
+}
 
-  const bound = statements.map(({ sql, params }) => {
-    const query = withinParamLimit({ sql, params: fillPlaceholders(params, bindable) });
-    return DB.prepare(query.sql).bind(...query.params);
-  });
+export async function sendBatch(runtime: Runtime, queries: Query[]): Promise<Row[][]> {
+  const { DB } = runtime.env;
+  const bound = queries.map(({ sql, params }) => DB.prepare(sql).bind(...params));
   const results = await callStorage(runtime, () => DB.batch<Row>(bound));
   return results.map((result) => result.results);
 }

@@ -44,8 +44,23 @@ function failures(calm) {
   return fc.array(names, { maxLength: 16, size: "max" });
 }
 
+/** Writes that are seldom refused, so that they commit in groups. */
+const rush = fc.array(
+  fc.oneof(
+    action(2, "adjustStock", { product: pick, delta: between(1, 3) }),
+    action(1, "createOrder", {
+      buyer: fc.constant(0),
+      items: fc.tuple(fc.record({ product: pick, quantity: fc.constant(1) })),
+    }),
+  ),
+  { minLength: 4, maxLength: 6 },
+);
+
 const round = fc.record({
-  actions: fc.array(actions, { minLength: 1, maxLength: 6 }),
+  actions: fc.oneof(
+    { weight: 2, arbitrary: fc.array(actions, { minLength: 1, maxLength: 6 }) },
+    rush,
+  ),
   failures: fc.record({ d1: failures(3), object: failures(20) }),
   lateCallsLand: fc.boolean(),
   evictedBuyer: sometimes(pick),

@@ -13,7 +13,7 @@ import { newAdmin, overHttp } from "../../../support/calls.ts";
 import { stopClock } from "../../../support/clock.ts";
 import { interceptStorage } from "../../../support/faults.ts";
 import { deployment, send } from "../../../support/http.ts";
-import { limiterOf, newKey } from "../../../support/keys.ts";
+import { BUSY, limiterOf, newKey } from "../../../support/keys.ts";
 import { rpc } from "../../../support/mcp.ts";
 import { newProduct, stockOf } from "../../../support/shop.ts";
 import { histories } from "./histories.ts";
@@ -28,6 +28,27 @@ const START = "2021-01-30T23:30:00Z";
 const via = deployment();
 const currentTry = new AsyncLocalStorage();
 
+/** A group's batch is sent by one of its members, so the others are found by their request ids. */
+const triesByIdEnding = new Map();
+let groupsCommitted = 0;
+
+function traceRequestIds() {
+  const randomUUID = crypto.randomUUID.bind(crypto);
+  vi.spyOn(crypto, "randomUUID").mockImplementation(() => {
+    const uuid = randomUUID();
+    triesByIdEnding.set(uuid.slice(-12), currentTry.getStore());
+    return uuid;
+  });
+}
+
+/** The tries whose commits a batch holds, each with the place of its stored answer. */
+const commitsIn = (statements) =>
+  statements.flatMap(({ statement, params }, place) => {
+    if (!statement.startsWith("replace into")) return [];
+    const requestId = params.find((param) => /^req_/.test(param));
+    return [{ tried: triesByIdEnding.get(requestId.slice(-12)), place }];
+  });
+
 async function openShop() {
   const daily = await newKey({ spending_limit: { amount: 12, period: "day" } });
   const { account_id } = daily;
@@ -38,7 +59,7 @@ async function openShop() {
   ];
   return {
     admin: await newAdmin(),
-    buyers: [daily, monthly, await newKey()],
+    buyers: [daily, monthly, await newKey({ rate_limit: BUSY })],
     products,
     model: new ShopModel(products),
     requests: [],
@@ -91,17 +112,27 @@ async function tryOnce(request, shop, overMcp) {
 }
 
 /** Runs a batch when those before it are done, and keeps the model in step with what it did. */
-function runJudged(tried, { writes }, proceed, shop) {
-  const batch = shop.lastBatch.then(async () => {
+function runJudged(sender, { statements }, proceed, shop) {
+  function judge(tried) {
     const verdict = shop.model.judge(tried.request, tried.at);
     tried.verdicts.push(verdict);
-    if (!writes) return proceed();
+    return verdict;
+  }
+  const batch = shop.lastBatch.then(async () => {
+    const commits = commitsIn(statements);
+    if (commits.length === 0) return judge(sender) && proceed();
 
-    verdict.committed = false;
-    const results = await proceed();
-    verdict.committed = true;
-    tried.applied = JSON.parse(results.at(-1).results[0].json);
-    verdict.apply?.(tried.applied);
+    const results = await proceed().catch((error) => {
+      // A group that fails says nothing of any one member.
+      if (commits.length === 1) judge(commits[0].tried).committed = false;
+      throw error;
+    });
+    if (commits.length > 1) groupsCommitted++;
+    for (const { tried, place } of commits) {
+      const verdict = Object.assign(judge(tried), { committed: true });
+      tried.applied = JSON.parse(results[place].results[0].json);
+      verdict.apply?.(tried.applied);
+    }
     return results;
   });
   shop.lastBatch = batch.catch(() => {});
@@ -110,9 +141,19 @@ function runJudged(tried, { writes }, proceed, shop) {
 
 async function duringFailures(failures, shop, action) {
   const left = { d1: [...failures.d1], object: [...failures.object] };
+  // The limiters answer together, so that the commits which follow arrive together.
+  const answering = new Set();
+  async function inStep(proceed) {
+    const answer = proceed();
+    answering.add(answer);
+    await Promise.allSettled([answer]);
+    await Promise.allSettled(answering);
+    return answer;
+  }
   const { stop } = interceptStorage((call, proceed) => {
     const tried = call.target === "d1" && currentTry.getStore();
-    const run = tried ? () => runJudged(tried, call, proceed, shop) : proceed;
+    const unjudged = call.method === "admit" ? () => inStep(proceed) : proceed;
+    const run = tried ? () => runJudged(tried, call, proceed, shop) : unjudged;
     const failure = FAILURES[left[call.target].shift()];
     return failure ? failure(run, shop.stragglers) : run();
   });
@@ -128,7 +169,8 @@ async function evictLimiter(caller) {
 
 async function playRound(round, shop, clock) {
   const { actions, failures, lateCallsLand, evictedBuyer, clockJumpSeconds = 0 } = round;
-  clock.advance(clockJumpSeconds);
+  // A second after a refusal, commits form groups freely again.
+  clock.advance(clockJumpSeconds + 1);
   if (evictedBuyer !== undefined) await evictLimiter(nth(shop.buyers, evictedBuyer));
 
   await duringFailures(failures, shop, () => {
@@ -204,6 +246,7 @@ async function expectSameBooks({ model, products, buyers }) {
 
 it("keeps the same books as the model, and answers truly, in any history", patience, async () => {
   const clock = stopClock();
+  traceRequestIds();
   const agreesWithModel = fc.asyncProperty(histories, async (history) => {
     vi.setSystemTime(START);
     const shop = await openShop();
@@ -215,4 +258,5 @@ it("keeps the same books as the model, and answers truly, in any history", patie
   });
   // To shrink a failing history takes minutes, so only a long run does it.
   await fc.assert(agreesWithModel, { ...runs(8), endOnFailure: !isLongRun });
+  expect(groupsCommitted).toBeGreaterThan(0);
 });
