@@ -6,15 +6,13 @@ import { newId } from "../../src/core/ids.ts";
 import { must, send } from "./http.ts";
 import type { AnyRoute, Caller, SendOptions } from "./types.ts";
 
-const SCOPES = Object.keys(api.scopes);
-
 /** Keeps the limiter out of tests that are not about it. */
 export const NO_LIMIT = { limit: 400_000, window_seconds: 86_400 };
 
 /** Unlike that one, this refills fast enough to be leased, so most calls skip the limiter. */
 export const BUSY = { limit: 1_000_000, window_seconds: 1 };
 
-const BUYER_SCOPES = SCOPES.filter((scope) => /:read$|^orders:write$/.test(scope));
+const BUYER_SCOPES = api.agentScopes;
 
 /** The first key cannot come from the API, so it goes into D1 as `npm run admin-key` puts it. */
 async function insertAdmin() {
