@@ -57,7 +57,8 @@ describe.each([...withBody.map(routeOf), "POST /mcp"])("%s", (route) => {
     const body = endless();
     const answer = await send(route, { via, raw: body.stream });
 
-    expect(answer.status).toBe(401);
+    const isPublic = withBody.some((each) => each.isPublic && routeOf(each) === route);
+    expect(answer.status).toBe(isPublic ? 413 : 401);
     expect(body.bytesRead).toBeLessThanOrEqual(MAX_BODY_BYTES + CHUNK_BYTES);
   });
 });
