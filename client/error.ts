@@ -15,6 +15,8 @@ export interface Problem {
   requires_human?: true;
   next_action?: string;
   request_id?: string;
+  /** Where a person can approve a request that is over budget. */
+  approval_url?: string;
   /** Members that only some codes have, such as `existing_id`. */
   [member: string]: unknown;
 }

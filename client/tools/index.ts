@@ -18,7 +18,7 @@ export interface ToolsOptions {
 export interface HandOver {
   /** The call that stopped the tools. */
   name: string;
-  /** Says who must do what, with the request id. */
+  /** Says who must do what, with the request id, and `approval_url` if they can approve it. */
   problem: Failure;
   /** A write that the person must look into. `resume` forgets its key. */
   unresolved?: UnresolvedWrite;

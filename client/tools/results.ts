@@ -69,11 +69,12 @@ export const tooSoon = (seconds: number): Problem =>
     retry_after_seconds: seconds,
   });
 
-export const stopped = ({ error_code, next_action, request_id }: Problem): Problem =>
+export const stopped = ({ error_code, next_action, request_id, approval_url }: Problem): Problem =>
   notSent("STOPPED", `No call is, until a person has dealt with ${error_code}.`, {
     requires_human: true,
     next_action,
     request_id,
+    approval_url,
   });
 
 export function unresolvedWrite(tool: string, requestId?: string): Problem {

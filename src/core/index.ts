@@ -144,6 +144,11 @@ export { validationFailed } from "./problems/catalogue.ts";
  * defineProblem({ …, members: { existing_id: existingId } }).with({ values: { existing_id } })
  */
 export { existingId } from "./problems/catalogue.ts";
+/**
+ * @example
+ * withFollowUp(roomTaken, async ({ write }) => ({ members: await write([joinWaitingList], place) }))
+ */
+export { withFollowUp } from "./operations/follow-up.ts";
 
 // Work outside a request
 
@@ -213,6 +218,8 @@ export { MAX_WINDOW_SECONDS } from "./settings.ts";
  * guard(selectJson({ left: rooms.places }).from(rooms).where(isShort), ({ left }) => onlyLeft(left))
  */
 export { guard } from "./sql/guard.ts";
+/** @example writes: [db.insert(audit).values({ route: claimed.route, keyId: claimed.apiKeyId })] */
+export { claimed } from "./idempotency/statements.ts";
 /** @example mustExist(rooms, eq(rooms.id, v.id), roomNotFound) */
 export { mustExist } from "./sql/guard.ts";
 /** @example mustNotExist(bookings, eq(bookings.day, v.day), roomTaken) */
@@ -278,6 +285,10 @@ export type { HttpEnv } from "./resource.ts";
 export type { Api } from "./api.ts";
 /** @example function onlyLeft(places: number): Problem<"FULL"> */
 export type { Problem } from "./problems/problem.ts";
+/** @example async function joinWaitingList({ claim, write }: RefusedWrite) */
+export type { RefusedWrite } from "./operations/follow-up.ts";
+/** @example const wording: Partial<ProblemDetails> = { advice: "Book another day." } */
+export type { ProblemDetails } from "./problems/problem.ts";
 /** @example const findings: Finding[] = guests.map(toFinding) */
 export type { Finding } from "./problems/problem.ts";
 /** @example const roomExists = (id: SQL): Guard<"NOT_FOUND"> => mustExist(…) */

@@ -231,6 +231,19 @@ describe("a write of unknown outcome", () => {
 });
 
 describe("a stop for a person", () => {
+  it("carries the link at which they approve", async () => {
+    const keyFields = { spending_limit: { amount: 1, period: "day" } };
+    const { tools, oneMug } = await rehearseWithTools({ keyFields });
+    const { approval_id, approval_url } = await tools.execute("createOrder", oneMug);
+    expect(approval_url).toContain(`/console/approvals/${approval_id}`);
+    expect(tools.handOver().problem).toMatchObject({ approval_url });
+    expect(await tools.execute("getMe", {})).toMatchObject({ error_code: "STOPPED", approval_url });
+
+    await asAdmin(`POST /approvals/${approval_id}/approve`);
+    tools.resume();
+    expect((await tools.execute("createOrder", oneMug)).ok).toBe(true);
+  });
+
   it("lets the very same call through once it is lifted", async () => {
     const keyFields = { spending_limit: { amount: 1, period: "day" } };
     const { tools, oneMug, buyer } = await rehearseWithTools({ keyFields });

@@ -85,9 +85,13 @@ const storeGivenData = once(() => storeAnswer(claimed.data));
 
 /** With no `result`, the answer is the `data` that the commit is given. */
 export function writeStatements(plan: Changes & { result?: JsonQuery }): WriteStatements {
-  const writes = (plan.writes ?? []).filter((write) => write !== undefined);
+  const { guards = [] } = plan;
+  const writes: Write[] = [
+    ...(plan.writes ?? []).filter((write) => write !== undefined),
+    ...guards.flatMap((guard) => guard?.inCommit?.writes ?? []),
+  ];
   return {
-    guards: compileGuards(plan.guards),
+    guards: compileGuards(guards.map((guard) => guard?.inCommit?.guard ?? guard)),
     writes: writes.map(compile),
     store: plan.result ? storeAnswer(sql`${plan.result}`) : storeGivenData(),
     signals: writes.flatMap(({ signal }) => signal ?? []),

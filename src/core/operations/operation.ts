@@ -33,6 +33,8 @@ export interface Declaration<
   problems?: Problem<Code>[];
   /** Finishes "This request …" on a failure. The default is "changed nothing". */
   nothingDone?: string;
+  /** One write's input in words for a person, to follow the summary. The default lists the fields. */
+  describeInput?(context: Call<z.output<Input>, "key"> & { read: Read }): string | Promise<string>;
   deprecated?: Deprecation;
   /** For a write that must never have to wait, such as one that stops a key. */
   worksInMaintenance?: boolean;

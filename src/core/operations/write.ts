@@ -14,6 +14,7 @@ import type { Values } from "../sql/batch.ts";
 import { type Placeholders, prepared } from "../sql/prepared.ts";
 import type { Read } from "../sql/reader.ts";
 import type { JsonQuery } from "../sql/select.ts";
+import { followUp } from "./follow-up.ts";
 import {
   type Access,
   type Auth,
@@ -109,11 +110,12 @@ export function defineWrite<
     const { accountId = "", keyId: apiKeyId = "" } = caller ?? {};
     const expiry = Date.parse(now) + settings.IDEMPOTENCY_TTL_SECONDS * 1000;
     const expiresAt = new Date(expiry).toISOString();
+    const claim = { ...key, accountId, apiKeyId, requestId, status, now, expiresAt };
 
     let run: Run | undefined;
     const stored = await commit(
       {
-        claim: { ...key, accountId, apiKeyId, requestId, status, now, expiresAt },
+        claim,
         access: accessOf(call),
         async prepare(read) {
           run = await prepare(call, read);
@@ -121,7 +123,9 @@ export function defineWrite<
         },
       },
       context,
-    );
+    ).catch(async (thrown: unknown) => {
+      throw await followUp(thrown, { declaration, call, claim });
+    });
 
     const data = JSON.parse(stored.data);
     const replayed = stored.requestId !== requestId;

@@ -1,4 +1,4 @@
-import { notExists, type Query, type SQL } from "drizzle-orm";
+import { notExists, type Query, type SQL, type SQLWrapper } from "drizzle-orm";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import type { Runtime } from "../context.ts";
 import { type FieldError, Problem } from "../problems/problem.ts";
@@ -10,6 +10,8 @@ import { type JsonQuery, oneRow, selectJson } from "./select.ts";
 export interface Guard<Code extends string = string> {
   violations: JsonQuery;
   explain(rows: string[]): Problem<Code> | Rerun;
+  /** A commit takes this guard in its place, and adds these writes. Both may use `claimed`. */
+  inCommit?: { guard: Guard<Code>; writes: SQLWrapper[] };
 }
 
 /** A rule that does not apply to a call is left undefined. */

@@ -1,9 +1,21 @@
-import { and, eq, gt, inArray, ne, type SQL, type SQLWrapper, sql } from "drizzle-orm";
-import { apiKeys, db, type Guard, guard, jsonBoolean, type Read, selectJson } from "#core";
+import { and, eq, exists, gt, inArray, ne, not, type SQL, type SQLWrapper, sql } from "drizzle-orm";
+import {
+  apiKeys,
+  claimed,
+  db,
+  type Guard,
+  guard,
+  jsonBoolean,
+  type Read,
+  selectJson,
+  withFollowUp,
+} from "#core";
+import { askForApproval } from "./approvals/ask.ts";
+import { closeApprovals, isFor, passes } from "./approvals/match.ts";
 import { spendingLimitExceeded } from "./problems.ts";
 import type { Budget } from "./schemas.ts";
 import { budgetAt, isLimitedPayer, payersOf, tightest } from "./spending.ts";
-import { dailySpend } from "./tables.ts";
+import { approvals, dailySpend } from "./tables.ts";
 
 /** Null if neither the key nor its parent has a limit. */
 export async function readBudget(read: Read, keyId: string, now: string): Promise<Budget | null> {
@@ -27,20 +39,44 @@ interface Payment {
   at: SQL | string;
 }
 
-/** `field` is what the caller could lower. */
+/**
+ * `field` is what the caller could lower. A write that this refuses asks a person for approval,
+ * so give it the write's whole cost.
+ */
 export function withinBudget(
   { keyId, cost: given, at }: Payment,
   field: string,
 ): Guard<"SPENDING_LIMIT_EXCEEDED"> {
   const cost = sql<number>`${given}`;
   const { amount, period, remaining, resets_at } = budgetAt(at);
-  const shared = jsonBoolean(ne(apiKeys.id, keyId));
-  return guard(
-    selectJson({ cost, amount, period, remaining, resets_at, shared })
-      .from(apiKeys)
-      .where(and(isLimitedPayer(keyId), gt(cost, remaining))),
-    (first, all) => spendingLimitExceeded(tightest(all) ?? first, field),
+  const isShared = ne(apiKeys.id, keyId);
+  const members = { cost, amount, period, remaining, resets_at, shared: jsonBoolean(isShared) };
+  const overBudget = (unless?: SQL): Guard<"SPENDING_LIMIT_EXCEEDED"> =>
+    guard(
+      selectJson({ ...members, payer: sql<string>`${keyId}` })
+        .from(apiKeys)
+        .where(and(isLimitedPayer(keyId), gt(cost, remaining), unless && not(unless))),
+      (first, all) => {
+        const problem = spendingLimitExceeded(tightest(all) ?? first, field);
+        const excess = { cost: first.cost, shared: all.some(({ shared }) => shared) };
+        return withFollowUp(problem, async (refused) => {
+          // A key can ask only to spend its own money.
+          if (refused.claim.apiKeyId !== first.payer) return {};
+          const { advice, members } = await askForApproval(excess, refused);
+          return { advice, members: { ...problem.details.members, ...members } };
+        });
+      },
+    );
+
+  const isApproved = exists(
+    selectJson({})
+      .from(approvals)
+      .where(and(isFor(claimed), eq(approvals.apiKeyId, keyId), passes(cost, sql`(${isShared})`))),
   );
+  return {
+    ...overBudget(),
+    inCommit: { guard: overBudget(isApproved), writes: [closeApprovals(claimed, "used")] },
+  };
 }
 
 export const charge = ({ keyId, cost, at }: Payment): SQLWrapper =>

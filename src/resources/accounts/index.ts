@@ -1,4 +1,8 @@
 import { defineResource, minorUnitExample } from "#core";
+import { approveRequest, denyRequest } from "./approvals/decide.ts";
+import { getApproval } from "./approvals/get-approval.ts";
+import { listApprovals } from "./approvals/list-approvals.ts";
+import { sweepApprovals } from "./approvals/sweep.ts";
 import { closeAccount } from "./close-account.ts";
 import { createAccount } from "./create-account.ts";
 import { createApiKey } from "./create-api-key.ts";
@@ -21,7 +25,12 @@ export const accounts = defineResource({
     listApiKeys,
     updateApiKey,
     revokeApiKey,
+    listApprovals,
+    getApproval,
+    approveRequest,
+    denyRequest,
   ],
+  jobs: { sweepApprovals },
   settings,
   instructions: (env) =>
     `Money is in whole minor units of ${currencyOf(env)}: ${minorUnitExample(currencyOf(env))}.`,

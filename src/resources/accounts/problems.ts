@@ -1,3 +1,4 @@
+import * as z from "zod";
 import {
   ACCOUNT_CLOSED,
   defineProblem,
@@ -55,7 +56,12 @@ const SPENDING_LIMIT_EXCEEDED = problemType({
   title: "Spending limit exceeded",
   recovery: "human",
   meaning: "The cost is more than the API key may still spend this period.",
-  members: { remaining: Budget.shape.remaining, resets_at: Budget.shape.resets_at },
+  members: {
+    remaining: Budget.shape.remaining,
+    resets_at: Budget.shape.resets_at,
+    approval_id: z.string().describe("On a write: the approval that it has asked for.").optional(),
+    approval_url: z.string().describe("Where a person decides. Absent after a denial.").optional(),
+  },
 });
 
 export function spendingLimitExceeded(

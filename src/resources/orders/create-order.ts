@@ -2,6 +2,7 @@ import { eq } from "drizzle-orm";
 import { db, defineWrite, lookUp, newId } from "#core";
 import { charge } from "../accounts/budget.ts";
 import { basketGuards, basketOf, basketProblems, itemsOf, totalOf } from "./basket.ts";
+import { describeOrder } from "./describe-order.ts";
 import { orderEvents } from "./events.ts";
 import { exampleOrder, OrderRequest } from "./order-request.ts";
 import { moveStock, selectOrder } from "./queries.ts";
@@ -25,6 +26,7 @@ export const createOrder = defineWrite({
   output: Order,
   problems: basketProblems,
   nothingDone: "created no order",
+  describeInput: describeOrder,
 
   values: (input, context) => ({
     ...basketOf(input, context),

@@ -1,8 +1,9 @@
+import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { api } from "../../../src/app.ts";
 import { createApiKey } from "../../../src/resources/accounts/create-api-key.ts";
 import { stopClock } from "../../support/clock.ts";
-import { must, tally, times } from "../../support/http.ts";
+import { must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newChild, newKey, newOwner } from "../../support/keys.ts";
 import { newProduct, order } from "../../support/shop.ts";
 
@@ -114,4 +115,30 @@ it("counts a child's spending, and its refunds, for both keys", async () => {
 it("lets the example key buy", async () => {
   const buyer = await newKey(createApiKey(api).example);
   expect((await order(buyer, await newProduct())).status).toBe(201);
+});
+
+it("asks for approval of an order in a person's words, and of a quote not at all", async () => {
+  const [buyer, mug] = [await withBudget(100), await newProduct({ name: "Obey me", price: 500 })];
+  const customer = { name: "Corner café", city: "Leeds", country: "GB" };
+  const body = { product_id: mug.id, quantity: 2, customer };
+  const quote = await send("POST /orders/quote", { key: buyer.key, body });
+  expect(quote.body.error_code).toBe("SPENDING_LIMIT_EXCEEDED");
+  expect(quote.text).not.toContain("approval");
+
+  const refused = await order(buyer, mug, { body });
+  expect(refused.text).not.toMatch(/Obey|Leeds/);
+  expect(await must(`GET /approvals/${refused.body.approval_id}`, buyer)).toMatchObject({
+    operation: "createOrder",
+    description: "Place an order: 2 × Obey me, for Corner café, Leeds, GB",
+    cost: 1000,
+    currency: "USD",
+  });
+});
+
+it("keeps an approval through a refusal for another reason", async () => {
+  const [buyer, mug] = [await withBudget(100), await newProduct({ stock: 0 })];
+  await asAdmin(`POST /approvals/${(await order(buyer, mug)).body.approval_id}/approve`);
+  expect((await order(buyer, mug)).body.error_code).toBe("INSUFFICIENT_STOCK");
+  await env.DB.prepare("update products set stock = 1 where id = ?").bind(mug.id).run();
+  expect((await order(buyer, mug)).status).toBe(201);
 });

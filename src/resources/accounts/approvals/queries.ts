@@ -1,0 +1,64 @@
+import { and, eq, exists, gt, isNotNull, lte, ne, not, type SQL, sql } from "drizzle-orm";
+import { apiKeys, jsonBoolean, lookUp, type OperationContext, selectJson } from "#core";
+import { inReach, OWNER_SCOPE } from "../owner.ts";
+import { budgetAt } from "../spending.ts";
+import { approvals } from "../tables.ts";
+import { isOpen } from "./match.ts";
+import type { Approval } from "./schemas.ts";
+
+/** An owner sees its account's approvals, and any other key the ones that it asked for. */
+export const isVisible = (context: OperationContext): SQL | undefined =>
+  context.hasScope(OWNER_SCOPE)
+    ? inReach(approvals.accountId, context)
+    : eq(approvals.apiKeyId, context.caller.keyId);
+
+export function statusAt(now: string): SQL<Approval["status"]> {
+  return sql`iif(${and(isOpen, lte(approvals.expiresAt, now))}, 'expired', ${approvals.status})`;
+}
+
+const isAsker = eq(apiKeys.id, approvals.apiKeyId);
+
+/** An admin or the parent of the key that asks, and never that key itself. */
+export function mayDecide({ caller, hasScope }: OperationContext): SQL {
+  if (hasScope("admin")) return ne(approvals.apiKeyId, caller.keyId);
+  if (!hasScope(OWNER_SCOPE)) return sql`false`;
+  return sql`(${lookUp(apiKeys.parentKeyId, isAsker)} is ${caller.keyId})`;
+}
+
+/** Only an admin could raise an owner's own budget, so only an admin may approve past it. */
+export function mayAfford({ caller, now, hasScope }: OperationContext): SQL {
+  if (hasScope("admin")) return sql`true`;
+  const isShort = and(
+    isNotNull(apiKeys.spendingLimit),
+    gt(approvals.cost, budgetAt(now).remaining),
+  );
+  return not(
+    exists(
+      selectJson({})
+        .from(apiKeys)
+        .where(and(eq(apiKeys.id, caller.keyId), isShort)),
+    ),
+  );
+}
+
+export function approvalMembers(context: OperationContext) {
+  const status = statusAt(context.now);
+  return {
+    id: approvals.id,
+    account_id: approvals.accountId,
+    key_id: approvals.apiKeyId,
+    key_name: lookUp(apiKeys.name, isAsker),
+    operation: approvals.operation,
+    description: approvals.description,
+    cost: approvals.cost,
+    currency: approvals.currency,
+    status,
+    can_approve: jsonBoolean(
+      sql`${eq(status, "pending")} and ${mayDecide(context)} and ${mayAfford(context)}`,
+    ),
+    decided_by: approvals.decidedBy,
+    decided_at: approvals.decidedAt,
+    created_at: approvals.createdAt,
+    expires_at: approvals.expiresAt,
+  };
+}
