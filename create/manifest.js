@@ -5,6 +5,7 @@ import template from "../package.json" with { type: "json" };
 const TOOLING_SCRIPTS = ["bench", "prebench", "test:e2e", "pretest:e2e", "create:lock"];
 const TOOLING_PACKAGES = [
   "@modelcontextprotocol/client",
+  "@modelcontextprotocol/conformance",
   "esbuild",
   "miniflare",
   "playwright-core",

@@ -1,9 +1,11 @@
 // What this API is made of. To add a resource, put its folder under resources/ and list it here.
 import { defineApi } from "#core";
+import { oauth } from "./oauth/index.ts";
 import { accounts } from "./resources/accounts/index.ts";
 import { events } from "./resources/events/index.ts";
 import { orders } from "./resources/orders/index.ts";
 import { products } from "./resources/products/index.ts";
+import { signIn } from "./sign-in/index.ts";
 
 export const api = defineApi({
   name: "edge-orders",
@@ -21,5 +23,5 @@ export const api = defineApi({
       "`email`, `phone`, `address`, `city`, `state` and `postal_code`, which the US requires.",
     "Follow the order with `getOrder` or `listEvents`. `cancelOrder` undoes it until it ships.",
   ],
-  resources: [accounts, events, products, orders],
+  resources: [signIn, oauth, accounts, events, products, orders],
 });

@@ -207,4 +207,16 @@ describe("/mcp", () => {
     const via = deployment({ CORS_ORIGINS: "https://other.example" });
     expect(await statusFrom("https://other.example", via)).toBe(200);
   });
+
+  it("trusts its own origin over plain http only on loopback, against DNS rebinding", async () => {
+    const { key } = await newKey();
+    const statusAt = async (Origin) => {
+      const via = {
+        fetch: (sent) => deployment().fetch(new Request(sent.url.replace(ORIGIN, Origin), sent)),
+      };
+      return (await rpc("tools/list", {}, { key, via, headers: { Origin } })).status;
+    };
+    expect(await statusAt("http://rebound.test")).toBe(403);
+    expect(await statusAt("http://localhost:8787")).toBe(200);
+  });
 });

@@ -2,6 +2,7 @@
 // the spec, and as the rule in the error that a bad value gets.
 import { iso31661Alpha2ToAlpha3 } from "iso-3166/1-a2-to-1-a3.js";
 import * as z from "zod";
+import { isSecureUrl } from "../urls.ts";
 import { cleanIdentifier, foldIdentifier } from "./identifier.ts";
 import { parseTime } from "./time.ts";
 
@@ -182,15 +183,11 @@ export function fieldAt(schema: z.ZodType, path: PropertyKey[]): z.ZodType | und
   }, schema);
 }
 
-const isSafeToPostTo = (url: URL | null): boolean =>
-  url?.protocol === "https:" ||
-  (url?.protocol === "http:" && ["localhost", "127.0.0.1", "[::1]"].includes(url.hostname));
-
 /** For a setting that says where another service is. */
 export function serviceUrl(): z.ZodString {
   return z
     .string()
     .trim()
-    .refine((url) => isSafeToPostTo(URL.parse(url)))
+    .refine((url) => isSecureUrl(URL.parse(url)))
     .describe("An https URL, or an http URL on localhost.");
 }

@@ -4,14 +4,14 @@ import { compile, jsonOf, runBatch, type Values } from "./batch.ts";
 import { type Placeholders, prepared } from "./prepared.ts";
 import type { JsonQuery } from "./select.ts";
 
-/** For housekeeping, which needs no idempotency key: any `writes`, then `rows`, in one trip. */
+/** For housekeeping, which needs no idempotency key: any `writes`, then any `rows`, in one trip. */
 export function defineQuery<V extends Values, Row>(
-  build: (v: Placeholders<V>) => { writes?: SQLWrapper[]; rows: JsonQuery<Row> },
+  build: (v: Placeholders<V>) => { writes?: SQLWrapper[]; rows?: JsonQuery<Row> },
 ): (runtime: Runtime, values: V) => Promise<Row[]> {
   const statementsFor = prepared(
     (v: Placeholders<V>) => {
       const { writes = [], rows } = build(v);
-      return [...writes, rows].map(compile);
+      return (rows ? [...writes, rows] : writes).map(compile);
     },
     (statements) => statements,
   );

@@ -71,8 +71,10 @@ export function issueChildKey(
 }
 
 /** A child can make no keys, so that no chain of them forms. */
+export const isForAgents = (scope: string): boolean => !["admin", OWNER_SCOPE].includes(scope);
+
 export const canPassOn = (parent: Grant, scope: string): boolean =>
-  !["admin", OWNER_SCOPE].includes(scope) && holdsScope(parent, [scope]);
+  isForAgents(scope) && holdsScope(parent, [scope]);
 
 /** A budget and an expiry need no check: the parent's apply as well, whatever the child's are. */
 export function mustFitParent(

@@ -16,6 +16,7 @@ import {
 } from "#core";
 
 export const MAX_LIVE_KEYS = 100;
+export const MAX_BUDGET = 1e15;
 
 export const accountId = id("acct", "The account's id, from getMe or listAccounts");
 export const keyId = id("key", "The API key's id, not its secret, from listApiKeys");
@@ -32,7 +33,7 @@ export const RateLimit = fields({
 const SpendingLimit = fields({
   amount: amount("The most that the key may spend in a period", {
     min: 0,
-    max: 1e15,
+    max: MAX_BUDGET,
     example: 50_000,
   }),
   period: choice("The UTC calendar period", ["day", "month"]),

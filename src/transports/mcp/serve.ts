@@ -9,6 +9,7 @@ import { authenticate } from "../../core/access/authenticate.ts";
 import type { Api } from "../../core/api.ts";
 import { identify } from "../../core/pipeline.ts";
 import { Problem } from "../../core/problems/problem.ts";
+import { isSecureUrl } from "../../core/urls.ts";
 import type { HttpContext } from "../http/context.ts";
 import { allowsOrigin } from "../http/cors.ts";
 import { readMessage } from "./message.ts";
@@ -20,7 +21,9 @@ const NO_MESSAGE: Record<string, unknown> = {};
 export async function serveMcp(c: HttpContext, api: Api): Promise<Response> {
   const context = c.get("context");
   const origin = c.req.header("Origin");
-  if (origin && origin !== context.origin && !allowsOrigin(context.settings, origin)) {
+  // Over plain http, DNS rebinding can make any site's origin look like our own.
+  const isOwn = (sent: string): boolean => sent === context.origin && isSecureUrl(new URL(sent));
+  if (origin && !isOwn(origin) && !allowsOrigin(context.settings, origin)) {
     return foreignOrigin();
   }
 
