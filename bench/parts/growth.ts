@@ -4,7 +4,18 @@ import type { Build } from "../build.ts";
 import type { Call, Input } from "../calls.ts";
 import { cases, fillPages } from "../cases.ts";
 import { met, printTable, type Row } from "../report.ts";
-import { ADMIN, basket, buyer, call, countTo, get, productId, someOrders, times } from "../shop.ts";
+import {
+  ADMIN,
+  basket,
+  buyer,
+  call,
+  countTo,
+  get,
+  PRODUCTS,
+  productId,
+  someOrders,
+  times,
+} from "../shop.ts";
 import { startStage, type Target } from "../stage.ts";
 
 const LONG_AGO = "2000-01-01T00:00:00.000Z";
@@ -41,6 +52,8 @@ export async function growth(build: Build): Promise<void> {
     ],
   );
 
+  await searches(empty);
+
   const idle = await large.play([cron]);
   await makeStale(large, 100_000);
   await large.usage();
@@ -50,6 +63,52 @@ export async function growth(build: Build): Promise<void> {
     "The cron's sweep at 100,000 orders",
     ["ms with nothing stale", "ms with everything stale", "its D1 calls", "its rows written"],
     [[idle.totalMs, totalMs, d1Calls, rowsWritten]],
+  );
+}
+
+const SEARCHES = {
+  "an absent word": "zeppelin",
+  "an absent letter": "y",
+  "an absent word of common parts": "bananana",
+  "two common words that never meet": "red lamp",
+  "a word of withdrawn products": "discontinued",
+  "a common word": "steel",
+  "a common word beside a rare one": "widget antique",
+  "a common word beside a scattered one": "steel signed",
+  "six common words": "red mug banana steel size 1",
+};
+
+async function searches(target: Target): Promise<void> {
+  await target.db
+    .prepare(`${countTo(100_000 - PRODUCTS)}
+      insert into products (id, sku, name, search_name, active, price, currency, stock, created_at, updated_at)
+      select printf('00000000-0000-4000-9000-%012d', i), 'MORE-' || i, name, upper(name), i % 5 > 0,
+        1, 'USD', 1, ?1, ?1
+      from (select i, iif(i % 2, 'Red mug', 'Blue lamp') || ', banana steel, size ' || i
+        || iif(i % 4001, '', ', signed') || iif(i % 5, '', ', discontinued') as name from n)`)
+    .bind(LONG_AGO)
+    .run();
+
+  const rows: Row[] = [];
+  for (const [name, q] of Object.entries(SEARCHES)) {
+    const calls = times(20, () => call("listProducts", { q }));
+    await target.play(calls);
+    await target.usage();
+    const { totalMs } = await target.play(calls);
+    const usage = await target.usage();
+    const read = usage.rowsRead / calls.length;
+    rows.push([
+      name,
+      totalMs / calls.length,
+      usage.d1Calls / calls.length,
+      read,
+      met(read <= 1000),
+    ]);
+  }
+  printTable(
+    "A search by name at 100,000 products",
+    ["search", "mean ms", "D1 calls", "rows read", "target: at most 1,000"],
+    rows,
   );
 }
 

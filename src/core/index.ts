@@ -297,5 +297,7 @@ export type { Guard } from "./sql/guard.ts";
 export type { Guards } from "./sql/guard.ts";
 /** @example const selectRoom = (id: SQL): JsonQuery<Room> => selectJson(…) */
 export type { JsonQuery } from "./sql/select.ts";
+/** @example lookAhead: (values, page: PageAhead) => page.query(db.select().from(freeDays)) */
+export type { PageAhead } from "./operations/list.ts";
 /** @example plan: (v: Placeholders<{ id: string }>) => … */
 export type { Placeholders } from "./sql/prepared.ts";

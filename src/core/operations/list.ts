@@ -16,7 +16,7 @@ import {
 } from "../sql/guard.ts";
 import { isAfter, orderOf, sortKeyOf } from "../sql/keyset.ts";
 import { type Placeholders, placeholder, prepared } from "../sql/prepared.ts";
-import { openSelect, type Read } from "../sql/reader.ts";
+import { openSelect, type Read, type Select } from "../sql/reader.ts";
 import { db } from "../sql/select.ts";
 import { CURSOR_PREFIX, openCursor, sealCursor } from "./cursor.ts";
 import {
@@ -64,9 +64,20 @@ interface ListPlan<Entry, Code extends string, Table extends Listable = Listable
 /** A cursor is a sealed place in the order, or the id of a row that is still there. */
 type Start = { pageSealed?: true; pageId?: string };
 
+/** What a list's `lookAhead` knows of the page that is about to be read. */
+export interface PageAhead {
+  /** How many rows it will ask for. */
+  size: number;
+  /** The `seq` of the row after which it starts. Undefined on the first page. */
+  afterSeq: SQL | undefined;
+  /** One trip, behind the list's guards. The rows may have changed by the time of the page. */
+  query<Found>(select: Select<Found>): Promise<Found[]>;
+}
+
 interface PageStatements {
   guards: CompiledGuard[];
   page: Query;
+  afterSeq: SQL | undefined;
   /** Tells this order from any other. */
   order: string;
   decode(rows: Row[]): { id: unknown; place: unknown[]; entry: unknown }[];
@@ -88,6 +99,8 @@ export function defineList<
     Access<A> & {
       /** For a feed, which must fail once its cursor's row is gone, since others may be too. */
       pagesById?: boolean;
+      /** For a plan that needs an index of your own: replaces values before the page is read. */
+      lookAhead?(values: NoInfer<V>, page: PageAhead): Promise<Partial<NoInfer<V>> | undefined>;
     } & HandlerOrPlan<
       z.output<Input>,
       NoInfer<A>,
@@ -106,20 +119,32 @@ export function defineList<
       const { limit, cursor } = call.input;
       const sealed = cursor?.startsWith(CURSOR_PREFIX) ? cursor : undefined;
       const start: Start = sealed ? { pageSealed: true } : { pageId: cursor?.toLowerCase() };
-      const { guards, page, order, decode, values } = await prepare(call, start, context);
+      const { guards, page, afterSeq, order, decode, values } = await prepare(call, start, context);
 
       const parents = declared.pathFields.map((field) => Reflect.get(call.input, field));
       const list = [declaration.id, call.caller?.accountId, ...parents, order].join();
       const place = sealed ? await openCursor(sealed, list, context) : [];
       if (!place) throw unknownCursor;
 
-      const [found = []] = await runGuarded(context, [...accessOf(call), ...guards], [page], {
-        ...values,
-        ...start,
-        ...Object.fromEntries(place.map((value, index) => [`page.${index}`, value])),
-        // One row more than the page tells whether there is another page.
-        "page.limit": limit + 1,
-      });
+      // One row more than the page tells whether there is another page.
+      const size = limit + 1;
+      const fetchRows = async (statement: Query, replaced?: Values): Promise<Row[]> => {
+        const [rows = []] = await runGuarded(context, [...accessOf(call), ...guards], [statement], {
+          ...values,
+          ...replaced,
+          ...start,
+          ...Object.fromEntries(place.map((value, index) => [`page.${index}`, value])),
+          "page.limit": size,
+        });
+        return rows;
+      };
+      const query: PageAhead["query"] = async (select) => {
+        const opened = openSelect(select);
+        return opened.decode(await fetchRows(allRowsOf(opened)));
+      };
+
+      const replaced = await declaration.lookAhead?.(values as V, { size, afterSeq, query });
+      const found = await fetchRows(page, replaced);
       const rows = decode(found.slice(0, limit));
       const last = found.length > limit ? rows.at(-1) : undefined;
       const next =
@@ -158,6 +183,11 @@ function preparerOf(
     return { ...statementsFor({ ...values, ...start }), values };
   };
 }
+
+const allRowsOf = ({ source, params }: { source: string; params: unknown[] }): Query => ({
+  sql: `${source} select * from selected`,
+  params,
+});
 
 const unknownCursor = validationFailed([
   finding(
@@ -202,7 +232,8 @@ function pageStatements(plan: AnyPlan, start: Record<string, unknown>): PageStat
     cursorId && mustExist(table, and(eq(table.id, cursorId), visible), unknownCursor);
   return {
     guards: compileGuards([...guards, cursorGuard]),
-    page: { sql: `${source} select * from selected`, params },
+    page: allRowsOf({ source, params }),
+    afterSeq: place.at(-1),
     order: compile(sql.join(orderOf(keys))).sql,
     decode: (rows) =>
       decode(rows).map(({ id, place, row }) => ({

@@ -1,5 +1,6 @@
-import { eq, sql } from "drizzle-orm";
+import { and, eq, sql } from "drizzle-orm";
 import { defineList, fields, jsonObject, pageFields, text } from "#core";
+import { EMPTY_SHORTLIST, firstMatches, shortlistByName } from "./name-index.ts";
 import { productMembers } from "./queries.ts";
 import { Product } from "./schemas.ts";
 import { foldOldProducts, foldSku, hasSku, nameHasAll, searchWords } from "./search.ts";
@@ -27,21 +28,31 @@ export const listProducts = defineList({
   }),
   output: Product,
 
-  values: ({ q, sku }, { hasScope }) => ({
-    sku: sku && foldSku(sku),
-    words: q === undefined ? undefined : searchWords(q),
-    active: hasScope("products:write") ? undefined : true,
-  }),
-  plan: (v) => ({
-    guards: [(v.sku ?? v.words) && foldOldProducts.guard()],
-    table: products,
-    entry: jsonObject(productMembers),
-    filters: [
-      // The + keeps SQLite from walking the active products in search of one SKU.
-      v.active &&
-        eq(v.sku !== undefined ? sql`+${products.active}` : sql`${products.active}`, v.active),
+  values: ({ q = "", sku }, { hasScope }) => {
+    const words = searchWords(q);
+    return {
+      sku: sku && foldSku(sku),
+      words: words.length > 0 ? words : undefined,
+      // One SKU is found faster without it.
+      shortlist: words.length > 0 && sku === undefined ? EMPTY_SHORTLIST : undefined,
+      active: hasScope("products:write") ? undefined : true,
+    };
+  },
+  lookAhead: async ({ words, shortlist, active }, page) =>
+    words && shortlist && { shortlist: await shortlistByName(words, active ?? false, page) },
+  plan: (v) => {
+    // The + keeps SQLite from walking the active products in search of a few.
+    const active = (v.sku ?? v.words) ? sql`+${products.active}` : sql`${products.active}`;
+    const matches = and(
+      v.active && eq(active, v.active),
       v.sku && hasSku(v.sku),
       v.words && nameHasAll(v.words),
-    ],
-  }),
+    );
+    return {
+      guards: [(v.sku ?? v.words) && foldOldProducts.guard()],
+      table: products,
+      entry: jsonObject(productMembers),
+      filters: [v.shortlist === undefined ? matches : firstMatches(v.shortlist, matches)],
+    };
+  },
 });

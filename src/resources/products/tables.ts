@@ -30,3 +30,14 @@ export const products = sqliteTable(
     check("stock_is_not_negative", sql`stock >= 0`),
   ],
 );
+
+/**
+ * The names again, 256 products to a row, for `name-index.ts`. Triggers on `products` keep it right:
+ * they are in the migration `product_name_blocks`.
+ */
+export const productNameBlocks = sqliteTable("product_name_blocks", {
+  /** The lowest `seq` that belongs in the block. */
+  firstSeq: integer("first_seq").primaryKey(),
+  /** `<seq> <active> <search_name>` for each product, in any order, between line breaks. */
+  lines: text().notNull(),
+});
