@@ -4,7 +4,7 @@ import type { Outgoing } from "./request.ts";
 
 export interface Connection {
   baseUrl: string;
-  apiKey: string;
+  apiKey?: string;
   fetch(url: string, init: RequestInit): Promise<Response>;
 }
 
@@ -25,7 +25,7 @@ export async function attempt<Value>(
   try {
     const response = await fetch(baseUrl + path, {
       method,
-      headers: { ...headers, Authorization: `Bearer ${apiKey}` },
+      headers: apiKey ? { ...headers, Authorization: `Bearer ${apiKey}` } : headers,
       body,
       // The API never redirects, and the key must go nowhere else.
       redirect: "manual",

@@ -19,7 +19,8 @@ import type {
 
 export interface ClientOptions extends Partial<RetryPolicy> {
   baseUrl: string;
-  apiKey: string;
+  /** Null to call only public operations. Never undefined, which is what an unset variable is. */
+  apiKey: string | null;
   /** It must honour `init.signal` and `init.redirect`. */
   fetch?: Connection["fetch"];
   /** Called once for each deprecated route that answers. The default warns on the console. */
@@ -127,10 +128,10 @@ function connectionOf({ baseUrl, apiKey, fetch = globalThis.fetch }: ClientOptio
   if (!/^https?:\/\/[^?#@]+$/i.test(baseUrl) || !URL.canParse(baseUrl)) {
     throw new TypeError("baseUrl must be an http or https URL, such as http://localhost:8787.");
   }
-  if (typeof apiKey !== "string" || !fitsHeader(apiKey.trim())) {
-    throw new TypeError("apiKey must be an API key: one line of ASCII text.");
+  if (apiKey !== null && (typeof apiKey !== "string" || !fitsHeader(apiKey.trim()))) {
+    throw new TypeError("apiKey must be an API key: one line of ASCII text. For none, pass null.");
   }
-  return { baseUrl: new URL(baseUrl).href.replace(/\/+$/, ""), apiKey: apiKey.trim(), fetch };
+  return { baseUrl: new URL(baseUrl).href.replace(/\/+$/, ""), apiKey: apiKey?.trim(), fetch };
 }
 
 const answerIn = (body: Fields): AnyAnswer | undefined =>

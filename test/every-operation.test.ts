@@ -1,24 +1,26 @@
 // What holds for every declared operation. A new one is covered as soon as app.ts lists it.
 import { describe, expect, it } from "vitest";
-import { api } from "../src/app.ts";
 import { newAdmin, overHttp, sharedScopes, validCall } from "./support/calls.ts";
 import { callsDuring } from "./support/faults.ts";
-import { deployment, fieldErrorsOf, must, send } from "./support/http.ts";
+import * as http from "./support/http.ts";
 import { newKey } from "./support/keys.ts";
+import { useLessonTables } from "./support/lessons.ts";
 import { logsOf } from "./support/logs.ts";
 import { callTool } from "./support/mcp.ts";
 import { plansOf, scansIn } from "./support/query-plans.ts";
+import { SERVED } from "./support/served.ts";
 
-const SCOPES = Object.keys(api.scopes);
-
-const { operations } = api;
-
-const inMaintenance = deployment({ MAINTENANCE: "true" });
+useLessonTables();
 
 /** Scopes that are meant to reach records which another account made. */
 const ACROSS_ACCOUNTS = ["admin", ...sharedScopes];
 
-describe.each(operations.map((operation) => [operation.id, operation]))("%s", (id, operation) => {
+describe.each(SERVED)("$id", ({ id, operation, api, main }) => {
+  const { operations } = api;
+  const via = http.deployment({}, main);
+  const inMaintenance = http.deployment({ MAINTENANCE: "true" }, main);
+  const send = (route, options) => http.send(route, { via, ...options });
+  const must = (route, options) => http.must(route, { via, ...options });
   const {
     isPublic,
     scopes: [scope],
@@ -26,8 +28,12 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
   const writes = operation.kind === "write";
 
   async function prepare() {
-    const caller = await newAdmin();
-    return { key: caller.key, caller, ...(await validCall(operation, caller)) };
+    const caller = await newAdmin({ via });
+    return {
+      key: isPublic ? undefined : caller.key,
+      caller,
+      ...(await validCall(operation, caller)),
+    };
   }
 
   it("works as its example says, and leaves one log line", async () => {
@@ -43,30 +49,28 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
       },
     ]);
     const location = answer.headers.get("Location");
-    if (location) expect((await send(`GET ${location}`, { key })).data).toEqual(answer.data);
+    if (location) expect((await send(`GET ${location}`, caller)).data).toEqual(answer.data);
   });
 
-  if (isPublic) {
-    it("works with no key", async () => {
+  if (!isPublic) {
+    it("refuses a call with no key, or without its scope", async () => {
       const { route, body } = await prepare();
-      expect((await send(route, { body })).status).toBe(operation.status);
+      const anonymous = await send(route, { body });
+      expect(anonymous.body).toMatchObject({ error_code: "UNAUTHENTICATED", requires_human: true });
+      if (!scope) return;
+
+      const scopes = Object.keys(api.scopes).filter(
+        (other) => other !== "admin" && !operation.scopes.includes(other),
+      );
+      const refused = await send(route, { key: (await newKey({ scopes, via })).key, body });
+      expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
+      expect(refused.body.detail).toContain(`'${scope}'`);
     });
   }
 
-  it.skipIf(isPublic)("refuses a call with no key, or without its scope", async () => {
-    const { route, body } = await prepare();
-    const anonymous = await send(route, { body });
-    expect(anonymous.body).toMatchObject({ error_code: "UNAUTHENTICATED", requires_human: true });
-    if (!scope) return;
-
-    const scopes = SCOPES.filter((other) => other !== "admin" && !operation.scopes.includes(other));
-    const refused = await send(route, { key: (await newKey({ scopes })).key, body });
-    expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
-    expect(refused.body.detail).toContain(`'${scope}'`);
-  });
-
-  const isConfined = !isPublic && !ACROSS_ACCOUNTS.includes(scope);
-  const keyWithScope = (account_id) => newKey({ account_id, ...(scope && { scopes: [scope] }) });
+  const isConfined = !isPublic && !isPublic && !ACROSS_ACCOUNTS.includes(scope);
+  const keyWithScope = (account_id) =>
+    newKey({ account_id, via, ...(scope && { scopes: [scope] }) });
 
   if (isConfined && operation.pathFields.length > 0) {
     it("answers another account's id with NOT_FOUND", async () => {
@@ -114,24 +118,24 @@ describe.each(operations.map((operation) => [operation.id, operation]))("%s", (i
     const { key, input } = await prepare();
     const { route, body } = overHttp(operation, { ...input, "obey me": 1 });
     const answer = await send(route, { key, body });
-    expect(fieldErrorsOf(answer)).toEqual({ obey_me: "unknown_field" });
+    expect(http.fieldErrorsOf(answer)).toEqual({ obey_me: "unknown_field" });
     expect(answer.text.match(/obey/g)).toHaveLength(1);
   });
 
   it("works as an MCP tool, for the same calls to storage as over HTTP", async () => {
     const idempotencyKey = crypto.randomUUID();
-    const [http, mcp] = [await prepare(), await prepare()];
-    for (const { key } of [http, mcp]) await send("GET /me", { key });
+    const [plain, mcp] = [await prepare(), await prepare()];
+    for (const { key } of [plain, mcp]) await send("GET /me", { key });
     const args = { ...mcp.input, ...(writes && { idempotency_key: idempotencyKey }) };
     let result;
     const overMcp = await callsDuring(async () => {
-      result = await callTool(id, args, { key: mcp.key });
+      result = await callTool(id, args, { key: mcp.key, via });
     });
     expect(result.isError).toBeUndefined();
     expect(result.structuredContent).toEqual(result.body);
 
-    const twin = await validCall(operation, http.caller);
-    const direct = await callsDuring(() => send(twin.route, { key: http.key, body: twin.body }));
+    const twin = await validCall(operation, plain.caller);
+    const direct = await callsDuring(() => send(twin.route, { key: plain.key, body: twin.body }));
     expect(overMcp.map(({ target }) => target)).toEqual(direct.map(({ target }) => target));
   });
 

@@ -1,9 +1,10 @@
 import type { Grant } from "./access/grant.ts";
+import { mustBeDeclared } from "./access/scopes.ts";
 import type { RequestContext, WorkContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import { sweepIdempotencyKeys } from "./idempotency/sweep.ts";
 import { newId } from "./ids.ts";
-import type { Operation, Result } from "./operations/operation.ts";
+import { fillPath, type Operation, type Result } from "./operations/operation.ts";
 import { badSetting } from "./problems/catalogue.ts";
 import type { Problem } from "./problems/problem.ts";
 import type { Outline, Resource } from "./resource.ts";
@@ -64,13 +65,14 @@ export function defineApi<const Resources extends readonly Resource<Api>[]>(
   const tasks = all.flatMap((resource) => resource.tasks ?? []);
   const hooks = all.flatMap((resource) => resource.hooks ?? []);
 
-  mustBeDeclared(outline.agentScopes, "agentScopes", outline);
-  for (const { id, scopes } of operations) mustBeDeclared(scopes, id, outline);
+  mustBeDeclared(outline.agentScopes, "agentScopes", outline.scopes);
+  for (const { id, scopes } of operations) mustBeDeclared(scopes, id, outline.scopes);
   for (const { type, scopes, allAccountsScope = [] } of outline.events) {
-    mustBeDeclared(scopes.concat(allAccountsScope), type, outline);
+    mustBeDeclared(scopes.concat(allAccountsScope), type, outline.scopes);
   }
   mustBeUnique([...operations, ...tasks].map(({ id }) => id));
   mustBeUnique([...operations, ...hooks].map(({ route }) => route));
+  mustNameFieldsAlike(operations.map(({ path }) => path));
   mustBeUnique(outline.events.map(({ type }) => type));
 
   for (const part of [...all.flatMap(({ extensions = [] }) => extensions), ...tasks])
@@ -90,16 +92,16 @@ function eventsOf({ events = [], scopes = {} }: Resource<Api>): Outline["events"
   return events.map((event) => ({ ...event, scopes: event.scope ? [event.scope] : usual }));
 }
 
-function mustBeDeclared(scopes: string[], user: string, outline: Outline): void {
-  const unknown = scopes.find((scope) => !Object.hasOwn(outline.scopes, scope));
-  if (!unknown) return;
-  const known = Object.keys(outline.scopes).join(", ");
-  throw new Error(`${user} needs the scope ${unknown}, but the resources declare only ${known}`);
-}
-
 function mustBeUnique(names: string[]): void {
   const twice = names.find((name, index) => names.indexOf(name) !== index);
   if (twice) throw new Error(`${twice} is declared twice`);
+}
+
+/** To a router and to OpenAPI, /rooms/{id} and /rooms/{room_id} are one path. */
+function mustNameFieldsAlike(paths: string[]): void {
+  const byShape = Map.groupBy(new Set(paths), (path) => fillPath(path, () => "*"));
+  const clash = byShape.values().find(({ length }) => length > 1);
+  if (clash) throw new Error(`${clash.join(" and ")} are one path, so name their fields alike`);
 }
 
 export function settingsProblem({ resources }: Api, env: Env): Problem | undefined {

@@ -1,3 +1,4 @@
+import { attempt } from "es-toolkit/util";
 import * as z from "zod";
 import { isRecord } from "./input/fields.ts";
 import { oncePer } from "./once.ts";
@@ -10,8 +11,11 @@ type Convert = (value: unknown) => unknown;
  */
 export const conform = (schema: z.ZodType, value: unknown): unknown => converterOf(schema)(value);
 
+/** In a union, text that only looks like JSON may be meant as text. */
 const fromJsonText: Convert = (value) =>
-  typeof value === "string" && /^[[{]/.test(value) ? JSON.parse(value) : value;
+  typeof value === "string" && /^[[{]/.test(value)
+    ? (attempt(() => JSON.parse(value))[1] ?? value)
+    : value;
 
 const converterOf = oncePer((schema: z.ZodType): Convert => {
   const convertAs = (inner: unknown): Convert => {
@@ -29,6 +33,12 @@ const converterOf = oncePer((schema: z.ZodType): Convert => {
       return members;
     };
   };
+  const mapItems = (schemaOf: (index: number) => unknown): Convert => {
+    return (given) => {
+      const value = fromJsonText(given);
+      return Array.isArray(value) ? value.map((item, at) => convertAs(schemaOf(at))(item)) : value;
+    };
+  };
 
   if (schema instanceof z.ZodObject) {
     const shape = new Map(Object.entries(schema.shape));
@@ -37,11 +47,9 @@ const converterOf = oncePer((schema: z.ZodType): Convert => {
     return mapMembers((name) => shape.get(name) ?? others);
   }
   if (schema instanceof z.ZodRecord) return mapMembers(() => schema.valueType);
-  if (schema instanceof z.ZodArray) {
-    return (given) => {
-      const value = fromJsonText(given);
-      return Array.isArray(value) ? value.map(convertAs(schema.element)) : value;
-    };
+  if (schema instanceof z.ZodArray) return mapItems(() => schema.element);
+  if (schema instanceof z.ZodTuple) {
+    return mapItems((index) => schema.def.items[index] ?? schema.def.rest ?? z.unknown());
   }
   if (schema instanceof z.ZodUnion) {
     const options = schema.options as z.ZodType[];

@@ -1,6 +1,7 @@
 import { announceKeyChange, authenticate, countPublicCall } from "./access/authenticate.ts";
 import { type Grant, GrantChanged, holdsScope, refusalOf } from "./access/grant.ts";
 import { unknownKey } from "./access/problems.ts";
+import { mustBeDeclared } from "./access/scopes.ts";
 import { type Answer, failure, success } from "./answer.ts";
 import type { Api } from "./api.ts";
 import type { RequestContext } from "./context.ts";
@@ -46,7 +47,7 @@ export async function perform(
   }
   try {
     const caller = await incoming.caller;
-    const proceed = (): Promise<Result> => checkAndRun(api, incoming, caller, context);
+    const proceed = (): Promise<Result> => checkAndRun(incoming, caller, context);
     const result = await (api.intercept?.({ operation, caller, context }, proceed) ?? proceed());
     return success(result, context, operation);
   } catch (thrown) {
@@ -60,7 +61,6 @@ export async function perform(
 }
 
 async function checkAndRun(
-  api: Api,
   { operation, read }: Incoming,
   identified: Grant | undefined,
   context: RequestContext,
@@ -74,8 +74,7 @@ async function checkAndRun(
 
   let caller = identified;
   function hasScope(scope: string): boolean {
-    if (!Object.hasOwn(api.scopes, scope))
-      throw new Error(`No resource declares the scope ${scope}`);
+    mustBeDeclared([scope], operation.id, context.declaredScopes);
     return caller !== undefined && holdsScope(caller, [scope]);
   }
   return withReruns(

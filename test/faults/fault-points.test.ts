@@ -1,18 +1,19 @@
 // Fails each call that a write makes to D1 or a Durable Object, in each way, and then each call
 // that it makes because of that. It knows no operation, so a new write is covered as it is.
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { api } from "../../src/app.ts";
 import { newAdmin, validCall } from "../support/calls.ts";
 import { interceptStorage } from "../support/faults.ts";
 import { deployment, send } from "../support/http.ts";
 import { limiterOf } from "../support/keys.ts";
+import { useLessonTables } from "../support/lessons.ts";
+import { SERVED } from "../support/served.ts";
 import { FAILURES, land } from "./failures.ts";
 import { isLongRun } from "./runs.ts";
 
-const { operations } = api;
+useLessonTables();
 
 /** The settings make a write wake the webhook's sender, which has no URL and so posts nothing. */
-const via = deployment({ WEBHOOK_URL: "http://localhost/", WEBHOOK_SECRET: "a".repeat(32) });
+const SETTINGS = { WEBHOOK_URL: "http://localhost/", WEBHOOK_SECRET: "a".repeat(32) };
 
 function neverAnswer() {
   queueMicrotask(() => vi.runOnlyPendingTimers());
@@ -53,7 +54,7 @@ async function attempt({ route, ...options }, faults = []) {
     if (fault?.lasts) lasting = fault;
     return fault ? fault.meet(counted, made.stragglers) : counted();
   });
-  const answer = await send(route, { ...options, via }).finally(stop);
+  const answer = await send(route, options).finally(stop);
   return Object.assign(made, { answer, calls });
 }
 
@@ -82,7 +83,7 @@ function stopTimers() {
 
 async function newWrite(operation, caller) {
   const { route, body } = await validCall(operation, caller);
-  return { route, body, key: caller.key, idempotencyKey: crypto.randomUUID() };
+  return { route, body, key: caller.key, via: caller.via, idempotencyKey: crypto.randomUUID() };
 }
 
 /** So that the limiter's own read of D1 is among the next request's calls. */
@@ -93,19 +94,20 @@ function expectAdviceToRetry({ body }) {
   expect(body.next_action).toContain("with the same idempotency key");
 }
 
-const writes = operations.filter(({ kind }) => kind === "write");
+const writes = SERVED.filter(({ operation }) => operation.kind === "write");
 
-describe.each(writes)("$id", (operation) => {
+describe.each(writes)("$id", ({ operation, main }) => {
+  const via = deployment(SETTINGS, main);
   // How many faults one request meets. All writes share their retry loop, so by default only the
   // first is followed to the end of every path.
-  const depth = isLongRun || operation === writes[0] ? Infinity : 2;
+  const depth = isLongRun || operation === writes[0].operation ? Infinity : 2;
 
   it("happens exactly once, whichever calls fail, if it is retried as advised", async () => {
     stopTimers();
     let rowsOfOneWrite;
     await explore(async (faults) => {
       // A new account each time, in case the operation has a cap for each.
-      const caller = await newAdmin();
+      const caller = await newAdmin({ via });
       const write = await newWrite(operation, caller);
       await forgetGrant(caller);
 
@@ -133,7 +135,7 @@ describe.each(writes)("$id", (operation) => {
 
   it("changes nothing more, whichever calls of a repeat fail", async () => {
     stopTimers();
-    const caller = await newAdmin();
+    const caller = await newAdmin({ via });
     const write = await newWrite(operation, caller);
     await attempt(write);
     const { answer: replay } = await attempt(write);

@@ -1,15 +1,15 @@
 // A working call of any operation, made from its declaration, so that a new operation is covered
 // by the shared suites without a new test.
 
-import { api } from "../../src/app.ts";
 import { fillPath, type Operation } from "../../src/core/operations/operation.ts";
 import type { Resource } from "../../src/core/resource.ts";
 import { must } from "./http.ts";
 import { type KeyFields, newKey } from "./keys.ts";
 import { PREPARATIONS } from "./preparations.ts";
+import { SERVED } from "./served.ts";
 import type { Caller, Fields, Json, Preparations } from "./types.ts";
 
-const { operations } = api;
+const operations = SERVED.map(({ operation }) => operation);
 
 const ofResources = Object.values(
   import.meta.glob<{ PREPARATIONS?: Preparations; ACROSS_ACCOUNTS?: string[] }>(
@@ -42,7 +42,7 @@ function creatorOf(collection: string): Operation {
 
 async function perform(operation: Operation, caller: Caller): Promise<Json> {
   const { route, body } = await validCall(operation, caller);
-  return must(route, { key: caller.key, body });
+  return must(route, { key: caller.key, via: caller.via, body });
 }
 
 const create = (collection: string, caller: Caller) => perform(creatorOf(collection), caller);

@@ -4,7 +4,7 @@ import { api } from "../../src/app.ts";
 import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
 import { newId } from "../../src/core/ids.ts";
 import { must, send } from "./http.ts";
-import type { AnyRoute, Caller, SendOptions } from "./types.ts";
+import type { AnyRoute, Caller, Deployment, SendOptions } from "./types.ts";
 
 /** Keeps the limiter out of tests that are not about it. */
 export const NO_LIMIT = { limit: 400_000, window_seconds: 86_400 };
@@ -54,14 +54,22 @@ export const tryAsAdmin = async <R extends AnyRoute>(
 
 export const limiterOf = ({ key }: { key: string }) => env.LIMITER.getByName(hashSecret(key));
 
-export type KeyFields = Partial<Input<"POST /accounts/{id}/keys">> & { account_id?: string };
+export type KeyFields = Partial<Input<"POST /accounts/{id}/keys">> & {
+  account_id?: string;
+  /** The deployment that issues it, if not the usual one. The key remembers it. */
+  via?: Deployment;
+};
 
 /** A buyer's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
-export async function newKey({ account_id, ...fields }: KeyFields = {}): Promise<Caller> {
+export async function newKey({ account_id, via, ...fields }: KeyFields = {}): Promise<Caller> {
   const account = account_id ?? (await asAdmin("POST /accounts", { name: "Buyer" })).id;
   const body = { name: "Agent", scopes: BUYER_SCOPES, rate_limit: NO_LIMIT, ...fields };
-  const { secret, ...created } = await asAdmin(`POST /accounts/${account}/keys`, body);
-  return { key: secret, ...created };
+  const { secret, ...created } = await must(`POST /accounts/${account}/keys`, {
+    key: await adminKey(),
+    body,
+    via,
+  });
+  return { key: secret, ...created, ...(via && { via }) };
 }
 
 /** A person's key, which holds an agent's scopes too. */

@@ -61,7 +61,10 @@ export interface Answer<Payload = Json> {
 }
 
 /** An API key as createApiKey gives it, with its secret as `key`. */
-export type Caller = Omit<Data<"POST /accounts/{id}/keys">, "secret"> & { key: string };
+export type Caller = Omit<Data<"POST /accounts/{id}/keys">, "secret"> & {
+  key: string;
+  via?: Deployment;
+};
 
 export interface Scene {
   /** An admin, in a new account, who will make the call. */

@@ -8,6 +8,7 @@ import { countUnknownKey, payerFor, rememberUnknownKey, throttleRefusal } from "
 import { dropLease, type LimiterResult, withLease } from "./lease.ts";
 import type { Meter } from "./limiter.ts";
 import { apiKeyExpired, missingKey, rateLimitExceeded, unknownKey } from "./problems.ts";
+import { mustBeDeclared } from "./scopes.ts";
 import { hashSecret, isWellFormed } from "./secret.ts";
 
 /** No Retry-After is under a second, so for that long a retry storm is answered from memory. */
@@ -73,6 +74,7 @@ async function askLimiter(
 
 /** For a plain Hono route: counts the request, and throws unless its key has the scope just now. */
 export async function requireScope(context: RequestContext, scope: string): Promise<Grant> {
+  mustBeDeclared([scope], "A route", context.declaredScopes);
   await authenticate(context, { scopes: [scope] });
   // An operation's own batch would check the limiter's copy of the grant.
   const grant = await findGrant(context, String(context.secretHash));

@@ -1,6 +1,7 @@
 // Writes that no API key makes: a task's result, another service's callback, a job.
 import type { Runtime, WorkContext } from "../context.ts";
 import { newId } from "../ids.ts";
+import { onlyMembers } from "../only-members.ts";
 import { maintenance, resourceBusy } from "../problems/catalogue.ts";
 import type { Read } from "../sql/reader.ts";
 import { withReruns } from "../sql/rerun.ts";
@@ -44,7 +45,10 @@ export async function commitInBackground(
         access: [],
         async prepare(read) {
           const changes = await handler({ env, settings, now, read });
-          return { statements: writeStatements(changes ?? {}), data: "{}" };
+          return {
+            statements: writeStatements(onlyMembers(changes ?? {}, ["guards", "writes"])),
+            data: "{}",
+          };
         },
       },
       context,

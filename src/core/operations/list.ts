@@ -4,6 +4,7 @@ import * as z from "zod";
 import { conform } from "../conform.ts";
 import type { Runtime } from "../context.ts";
 import { integer } from "../input/fields.ts";
+import { onlyMembers } from "../only-members.ts";
 import { validationFailed } from "../problems/catalogue.ts";
 import { finding } from "../problems/problem.ts";
 import { compile, type Row, type Values } from "../sql/batch.ts";
@@ -31,15 +32,17 @@ import {
 } from "./operation.ts";
 import { type HandlerOrPlan, runReadHandler } from "./read.ts";
 
+const MAX_CURSOR_LENGTH = 8000;
+
 /** Spread these into a list's input. */
 export const pageFields = {
   limit: integer("Entries per page (default 20)", { min: 1, max: 100, example: 20 }).default(20),
   cursor: z
     .string()
     .trim()
-    .max(8000)
+    .max(MAX_CURSOR_LENGTH)
     .describe(
-      "The previous page's meta.next_cursor, unchanged (up to 8000 characters). Leave out for the first page.",
+      `The previous page's meta.next_cursor, unchanged (up to ${MAX_CURSOR_LENGTH} characters). Leave out for the first page.`,
     )
     .optional(),
 };
@@ -60,6 +63,17 @@ interface ListPlan<Entry, Code extends string, Table extends Listable = Listable
   /** The id after which the first page starts. */
   after?: SQL | string;
 }
+
+const OF_A_LIST = [
+  "guards",
+  "table",
+  "entry",
+  "visible",
+  "filters",
+  "orderBy",
+  "oldestFirst",
+  "after",
+];
 
 /** A cursor is a sealed place in the order, or the id of a row that is still there. */
 type Start = { pageSealed?: true; pageId?: string };
@@ -147,11 +161,15 @@ export function defineList<
       const found = await fetchRows(page, replaced);
       const rows = decode(found.slice(0, limit));
       const last = found.length > limit ? rows.at(-1) : undefined;
-      const next =
-        last && (declaration.pagesById ? String(last.id) : sealCursor(last.place, list, context));
+      let next = last ? String(last.id) : null;
+      if (last && !declaration.pagesById) {
+        const sealedPlace = await sealCursor(last.place, list, context);
+        // A list that is sorted on long text can have a place that no URL would carry.
+        if (sealedPlace.length <= MAX_CURSOR_LENGTH) next = sealedPlace;
+      }
       return {
         data: JSON.stringify(rows.map(({ entry }) => conform(declaration.output, entry))),
-        meta: { next_cursor: (await next) ?? null },
+        meta: { next_cursor: next },
       };
     },
   };
@@ -198,7 +216,7 @@ const unknownCursor = validationFailed([
 ]);
 
 function pageStatements(plan: AnyPlan, start: Record<string, unknown>): PageStatements {
-  const { table, entry, visible, guards = [], filters = [] } = plan;
+  const { table, entry, visible, guards = [], filters = [] } = onlyMembers(plan, OF_A_LIST);
   const sorted = [plan.orderBy ?? []].flat().map(sortKeyOf);
   const descending = sorted.at(-1)?.descending ?? !plan.oldestFirst;
   const keys = [...sorted, { expression: table.seq, descending }];

@@ -1,6 +1,7 @@
 import type * as z from "zod";
 import { conform } from "../conform.ts";
 import type { Runtime } from "../context.ts";
+import { onlyMembers } from "../only-members.ts";
 import { compile, jsonOf, type Values } from "../sql/batch.ts";
 import { type CompiledGuard, compileGuards, type Guards, runGuarded } from "../sql/guard.ts";
 import { type Placeholders, prepared } from "../sql/prepared.ts";
@@ -72,13 +73,13 @@ function finderOf(form: AnyForm): (call: Call<unknown>, runtime: Runtime) => Pro
       const handler = (read: Read) => form.handler({ ...call, read } as never);
       const { outcome, reader } = await runReadHandler(handler, accessOf(call), runtime);
       await confirmReads(reader, accessOf(call), runtime);
-      return outcome?.data;
+      return onlyMembers(outcome ?? {}, ["data"]).data;
     };
   }
 
   const statementsFor = prepared(
     (v: Placeholders<Values>) => {
-      const { guards, result } = form.plan(v);
+      const { guards, result } = onlyMembers(form.plan(v), ["guards", "result"]);
       return { guards: compileGuards(guards), result: compile(result) };
     },
     ({ guards, result }) => [result, ...guards.map(({ query }) => query)],

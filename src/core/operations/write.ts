@@ -10,10 +10,12 @@ import {
   writeStatements,
 } from "../idempotency/statements.ts";
 import { describeError } from "../log.ts";
+import { onlyMembers } from "../only-members.ts";
 import type { Values } from "../sql/batch.ts";
 import { type Placeholders, prepared } from "../sql/prepared.ts";
 import type { Read } from "../sql/reader.ts";
 import type { JsonQuery } from "../sql/select.ts";
+import { StorageError } from "../storage.ts";
 import { followUp } from "./follow-up.ts";
 import {
   type Access,
@@ -66,10 +68,8 @@ interface Creation {
 type AnyForm =
   WithHandler<never, never, unknown, string> | WithPlan<never, never, Values, unknown, string>;
 
-/** One run's statements, and what is left to do once they have committed. */
 interface Run extends Prepared {
   reveal?: unknown;
-  afterCommit(context: RequestContext): Promise<void> | void;
 }
 
 export function defineWrite<
@@ -100,7 +100,11 @@ export function defineWrite<
     ),
 ): Operation<R, Input, Output, "write"> {
   const { status = 200, location, output } = declaration;
-  const prepare = preparerOf(declaration as AnyForm, output);
+  const form = declaration as AnyForm;
+  const prepare = preparerOf(form, output);
+  if (declaration.route.startsWith("GET ")) {
+    throw new Error(`${declaration.id} is a write, so its route cannot be a GET`);
+  }
 
   async function write(call: Call<unknown>, context: RequestContext): Promise<Result> {
     const { idempotency, caller, now, settings } = call;
@@ -124,6 +128,9 @@ export function defineWrite<
       },
       context,
     ).catch(async (thrown: unknown) => {
+      if (isMissingResult(thrown)) {
+        throw new Error("The result selected no row, so nothing was written");
+      }
       throw await followUp(thrown, { declaration, call, claim });
     });
 
@@ -133,9 +140,13 @@ export function defineWrite<
     const existingId = caller && data?.id;
     if (stored.apiKeyId !== apiKeyId) throw keyReused("another API key", existingId);
     if (replayed && !isSameRequest(stored.fingerprint)) throw keyReused("other fields", existingId);
-    await Promise.try(() => run?.afterCommit(context)).catch((error: unknown) => {
+    // On a replay, the handler or `values` may have thrown, and left no run.
+    const subject = form.handler ? call.input : run?.values;
+    try {
+      if (subject) await form.afterCommit?.(subject as never, context);
+    } catch (error) {
       context.log.cause = describeError(error);
-    });
+    }
 
     const revealed = !replayed && run?.reveal ? { ...data, ...run.reveal } : data;
     return {
@@ -162,6 +173,11 @@ export function defineWrite<
   };
 }
 
+const isMissingResult = (thrown: unknown): boolean =>
+  thrown instanceof StorageError && thrown.message.includes("idempotency_keys.data");
+
+const OF_A_PLAN = ["guards", "writes", "result"];
+
 function preparerOf(
   form: AnyForm,
   output: z.ZodType,
@@ -173,16 +189,15 @@ function preparerOf(
         throw new Error("A handler must return data or result");
       }
       return {
-        statements: writeStatements(outcome),
+        statements: writeStatements(onlyMembers(outcome, [...OF_A_PLAN, "data", "reveal"])),
         data: JSON.stringify(conform(output, outcome.data)),
         reveal: outcome.reveal,
-        afterCommit: (context) => form.afterCommit?.(call.input as never, context),
       };
     };
   }
 
   const statementsFor = prepared(
-    (v: Placeholders<Values>) => writeStatements(form.plan(v)),
+    (v: Placeholders<Values>) => writeStatements(onlyMembers(form.plan(v), OF_A_PLAN)),
     queriesOf,
   );
   return (call) => {
@@ -191,7 +206,6 @@ function preparerOf(
       statements: statementsFor(values),
       values,
       reveal: form.reveal?.(values),
-      afterCommit: (context) => form.afterCommit?.(values, context),
     };
   };
 }

@@ -27,7 +27,7 @@ export function fillIn(statements: Query[], values: Values = {}): Query[] {
   const bindable: Values = { [COMPUTED]: null };
   for (const name of Object.keys(values)) bindable[name] = toBindable(name, values[name]);
   return statements.map(({ sql, params }) =>
-    withinParamLimit({ sql, params: fillPlaceholders(params, bindable) }),
+    withinParamLimit({ sql, params: fillPlaceholders(params, bindable).map(storable) }),
   );
 }
 
@@ -39,12 +39,20 @@ export async function sendBatch(runtime: Runtime, queries: Query[]): Promise<Row
 }
 
 function toBindable(name: string, value: unknown): unknown {
-  if (Number.isNaN(value)) throw new Error(`The value ${name} is NaN`);
   if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
   if (Array.isArray(value) || value.constructor === Object) return JSON.stringify(value);
   throw new Error(
     `The value ${name} is a ${value.constructor?.name}. Give a plan text, numbers, booleans or plain JSON`,
   );
+}
+
+/** D1 would store NaN as null, and its error for the others quotes them, which no log may. */
+function storable(param: unknown): unknown {
+  if (param === undefined || (typeof param === "number" && !Number.isFinite(param))) {
+    throw new Error(`A statement was given ${param}, which SQL has no value for`);
+  }
+  if (param instanceof Date) throw new Error("A statement was given a Date. Give it toISOString()");
+  return param;
 }
 
 const PARAM_OR_QUOTED = /\?|'[^']*'|"[^"]*"/g;

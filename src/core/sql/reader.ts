@@ -21,10 +21,10 @@ const FIRST_PAUSE_MS = 20;
 const LONGEST_PAUSE_MS = 500;
 
 /** The pause is random, so that writers who collided do not meet again. */
-const readWentStale = new Rerun((_, runs) => {
+const pause: Rerun["prepare"] = (_, runs) => {
   const longest = Math.min(FIRST_PAUSE_MS * 2 ** (runs - 1), LONGEST_PAUSE_MS);
   return scheduler.wait(longest * (0.25 + Math.random()));
-});
+};
 
 export class Reader {
   /** One for each read so far. */
@@ -65,22 +65,25 @@ export class Reader {
   async #read<Result>(select: Select<Result>): Promise<Result[]> {
     const { source, params, columns, decode } = openSelect(select);
     const snapshot = concat(columns.map((column) => `quote(${column})`));
-    const rows = await this.#send({
-      sql: `${source} select *, ${snapshot} as snapshot from selected limit ${MAX_ROWS + 1}`,
-      params,
-    });
+    // The guard runs this very query, so that rows with no `orderBy` come in the same order.
+    const query = `${source} select *, ${snapshot} as snapshot from selected limit ${MAX_ROWS + 1}`;
+    const rows = await this.#send({ sql: query, params });
+    const table = /from "(\w+)"/.exec(source)?.[1] ?? "values";
 
     const seen = rows.map((row) => row.snapshot).join(";");
     if (rows.length > MAX_ROWS || seen.length > MAX_CHARACTERS) {
-      const table = /from "(\w+)"/.exec(source)?.[1];
       throw new Error(
         `A read of ${table} is over ${MAX_ROWS} rows or ${MAX_CHARACTERS} characters, too large to check. Select less, or count in SQL`,
       );
     }
-    const now = `(${source} select coalesce(group_concat(${snapshot}, ';'), '') from selected)`;
+    const now = `(select coalesce(group_concat(snapshot, ';'), '') from (${query}))`;
     this.guards.push({
       query: { sql: `select 1 as json where ${now} is not ?`, params: [...params, seen] },
-      explain: () => readWentStale,
+      explain: () =>
+        new Rerun(
+          pause,
+          `A read of ${table} changed during every run: its rows are busy, or it uses random() or the clock`,
+        ),
     });
     return decode(rows);
   }

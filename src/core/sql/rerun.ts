@@ -1,4 +1,4 @@
-import type { Runtime } from "../context.ts";
+import type { Runtime, WorkContext } from "../context.ts";
 import type { Problem } from "../problems/problem.ts";
 
 /** A run takes about three queries, and the free plan allows an invocation 50. */
@@ -10,15 +10,18 @@ const MAX_RUNS = 8;
  */
 export class Rerun {
   readonly prepare: (runtime: Runtime, runs: number) => Promise<unknown>;
+  /** For the log, if no run succeeds. */
+  readonly reason?: string;
 
-  constructor(prepare: Rerun["prepare"]) {
+  constructor(prepare: Rerun["prepare"], reason?: string) {
     this.prepare = prepare;
+    this.reason = reason;
   }
 }
 
 /** Each run but the first is told why there is another. */
 export async function withReruns<Outcome>(
-  runtime: Runtime,
+  context: WorkContext,
   whenExhausted: Problem,
   run: (cause?: Rerun) => Promise<Outcome>,
 ): Promise<Outcome> {
@@ -28,9 +31,12 @@ export async function withReruns<Outcome>(
       return await run(cause);
     } catch (thrown) {
       if (!(thrown instanceof Rerun)) throw thrown;
-      if (runs === MAX_RUNS) throw whenExhausted;
+      if (runs === MAX_RUNS) {
+        context.log.cause ??= thrown.reason;
+        throw whenExhausted;
+      }
       cause = thrown;
-      await cause.prepare(runtime, runs);
+      await cause.prepare(context, runs);
     }
   }
 }

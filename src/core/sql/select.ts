@@ -44,7 +44,11 @@ export function jsonObject<Shape extends Members>(members: Shape): SQL<JsonOf<Sh
 /** SQLite has no booleans, and takes stored JSON for a string unless told otherwise. */
 function jsonValue(value: Column | SQL): SQLWrapper {
   if (!is(value, Column)) return value;
-  if (value.dataType === "boolean") return jsonBoolean(value);
+  if (value.dataType === "boolean") {
+    return value.notNull
+      ? jsonBoolean(value)
+      : sql`json(iif(${value}, 'true', iif(${value} is null, null, 'false')))`;
+  }
   return value.dataType === "json" ? sql`json(${value})` : value;
 }
 

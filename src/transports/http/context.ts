@@ -20,6 +20,7 @@ export const withRequestContext =
       origin: new URL(c.req.url).origin,
       authorization: c.req.header("Authorization"),
       address: networkOf(c.req.header("CF-Connecting-IP") ?? ""),
+      declaredScopes: api.scopes,
       headers: { "X-Request-Id": work.requestId },
     };
     context.log.method = c.req.method;
