@@ -188,7 +188,7 @@ describe.each(SERVED)("$id", ({ id, operation, api, main }) => {
     expect(again.headers.get("Idempotency-Replayed")).toBe("true");
     expect(again.headers.get("Location")).toBe(first.headers.get("Location"));
 
-    const asTool = await callTool(id, { ...input, idempotency_key: idempotencyKey }, { key });
+    const asTool = await callTool(id, { ...input, idempotency_key: idempotencyKey }, { key, via });
     expect(asTool.body).toMatchObject({ data: stored, meta: { replayed: true } });
   });
 });

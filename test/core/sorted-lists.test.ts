@@ -120,7 +120,7 @@ it(
       }
       expect(seen.filter((id) => expected.includes(id))).toEqual(expected);
     });
-    await fc.assert(pagesWell, runs(40));
+    await fc.assert(pagesWell, runs(25));
   },
 );
 

@@ -1,6 +1,7 @@
 // A working call of any operation, made from its declaration, so that a new operation is covered
 // by the shared suites without a new test.
 
+import { api } from "../../src/app.ts";
 import { fillPath, type Operation } from "../../src/core/operations/operation.ts";
 import type { Resource } from "../../src/core/resource.ts";
 import { must } from "./http.ts";

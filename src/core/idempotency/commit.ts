@@ -1,4 +1,5 @@
-import type { WorkContext } from "../context.ts";
+import type { Query } from "drizzle-orm";
+import type { Signal, WorkContext } from "../context.ts";
 import { describeError } from "../log.ts";
 import { resourceBusy } from "../problems/catalogue.ts";
 import { fillIn, jsonOf, runBatch, sendBatch, type Values } from "../sql/batch.ts";
@@ -53,9 +54,9 @@ export async function commit(
 ): Promise<StoredAnswer> {
   const { claim, access } = transaction;
   const reader = new Reader(context, access);
-  let prepared: Prepared;
+  let batch: Batch;
   try {
-    prepared = await reader.run(transaction.prepare);
+    batch = batchOf(transaction, await reader.run(transaction.prepare), reader.guards);
   } catch (thrown) {
     // An earlier try may have succeeded, and a refusal may rest on rows that never stood together.
     const { stored, refusal } = await inspect(
@@ -68,27 +69,42 @@ export async function commit(
     throw refusal ?? thrown;
   }
 
-  const answer = await send(transaction, prepared, reader.guards, context);
+  const answer = await send(transaction, batch, context);
   // After a replay too: the first request may have ended before it could.
-  context.notify(prepared.statements.signals);
+  context.notify(batch.signals);
   return answer;
 }
 
-async function send(
-  transaction: Transaction,
+interface Batch {
+  queries: Query[];
+  /** Its reads and its own guards, and the values that they take. */
+  guards: CompiledGuard[];
+  values: Values;
+  signals: Signal[];
+}
+
+function batchOf(
+  { claim, access }: Transaction,
   { statements, values: ownValues, data }: Prepared,
   reads: CompiledGuard[],
-  context: WorkContext,
-): Promise<StoredAnswer> {
-  const { claim, access } = transaction;
-  const { guards, writes, store } = statements;
+): Batch {
+  const { guards, writes, store, signals } = statements;
   const values = { ...ownValues, ...claimValues(claim, data) };
-  const batch = [
+  const queries = [
     abortIfAny([findStoredAnswer(), ...[...access, ...guards].map(({ query }) => query)]),
     ...reads.map(({ query }) => abortIfAny([query])),
     ...writes,
     store,
   ];
+  return { queries: fillIn(queries, values), guards: [...reads, ...guards], values, signals };
+}
+
+async function send(
+  transaction: Transaction,
+  { queries, guards, values }: Batch,
+  context: WorkContext,
+): Promise<StoredAnswer> {
+  const { claim } = transaction;
   // The failure of a batch that may still commit. While there is one, no refusal is certain.
   let unsettled: StorageError | undefined;
 
@@ -96,7 +112,7 @@ async function send(
     let failure: unknown;
     context.outcome = "unknown";
     try {
-      const results = await (tries === 1 ? sendGrouped : sendBatch)(context, fillIn(batch, values));
+      const results = await (tries === 1 ? sendGrouped : sendBatch)(context, queries);
       return { ...claim, data: String(jsonOf(results.at(-1))[0]) };
     } catch (error) {
       failure = error;
@@ -107,7 +123,7 @@ async function send(
     }
     if (!unsettled) context.outcome = "not_applied";
 
-    const { stored, refusal } = await inspect(transaction, [...reads, ...guards], values, context);
+    const { stored, refusal } = await inspect(transaction, guards, values, context);
     if (stored?.requestId === claim.requestId) return stored;
     if (stored) {
       // That row stops any batch of ours that is still on its way.

@@ -10,13 +10,20 @@ function refuseToRun(): never {
   );
 }
 
-const noDatabase = { prepare: () => ({ bind: refuseToRun }), batch: refuseToRun };
+const noDatabase = { prepare: () => ({}), batch: refuseToRun };
+const REFUSALS = { run: refuseToRun, all: refuseToRun, get: refuseToRun, values: refuseToRun };
+
+class BuildingSession extends SQLiteD1Session<Record<string, never>, Record<string, never>> {
+  override prepareQuery(...args: Parameters<SQLiteD1Session<never, never>["prepareQuery"]>) {
+    return Object.assign(super.prepareQuery(...args), REFUSALS);
+  }
+}
 
 /** Builds statements and has no database behind it: `runBatch` is what runs them. */
 export const db = new DrizzleD1Database(
   "async",
   dialect,
-  new SQLiteD1Session(noDatabase as unknown as D1Database, dialect, undefined),
+  new BuildingSession(noDatabase as unknown as D1Database, dialect, undefined),
   undefined,
 );
 
