@@ -50,8 +50,9 @@ test("the new resource gets its routes, spec, client types and tests", async (t)
 
   const get = async (path) => (await fetch(server.url + path)).json();
   assert.equal((await get("/rooms")).data[0].name, "Garden");
-  const { paths } = await get("/openapi.json");
-  assert.match(paths["/bookings"].post.responses[409].description, /ROOM_TAKEN/);
+  const { paths, components } = await get("/openapi.json");
+  const conflict = paths["/bookings"].post.responses[409].$ref.split("/").at(-1);
+  assert.match(components.responses[conflict].description, /ROOM_TAKEN/);
   assert.equal((await fetch(`${server.url}/errors/room-taken`)).status, 200);
 });
 

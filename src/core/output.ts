@@ -3,7 +3,7 @@ import * as z from "zod";
 import { fieldKinds } from "./input/fields.ts";
 
 export const timestamp = (about: string): z.ZodISODateTime =>
-  z.iso.datetime().describe(`${about}, as an RFC 3339 time in UTC.`);
+  z.iso.datetime().describe(`${about}, in UTC.`);
 
 export const money = (about: string): z.ZodInt =>
   z

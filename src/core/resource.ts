@@ -1,4 +1,5 @@
 import type { Hono } from "hono";
+import type * as z from "zod";
 import type { RequestContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import type { EventType } from "./events/event.ts";
@@ -26,6 +27,16 @@ export interface Outline {
 /** An operation whose schemas depend on the other resources is a function of the outline. */
 export type OperationEntry = Operation | ((outline: Outline) => Operation);
 
+/** A request that the API posts to its operator, as the spec describes it. */
+export interface Webhook {
+  id: string;
+  summary: string;
+  description: string;
+  /** Each with what it holds. */
+  headers: Record<string, string>;
+  body: z.ZodType;
+}
+
 export interface Resource<Api = unknown> {
   scopes?: Record<string, string>;
   /** Those that an ordinary customer's agent needs. The default is the ones that end in ":read". */
@@ -34,6 +45,7 @@ export interface Resource<Api = unknown> {
   events?: readonly EventType[];
   tasks?: readonly Task[];
   hooks?: readonly Hook[];
+  webhooks?(outline: Outline): Webhook[];
   /** Run by the cron. */
   jobs?: Record<string, Job>;
   /** While one is not valid, every request says so. */

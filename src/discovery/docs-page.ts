@@ -7,10 +7,11 @@ import type { Page } from "./page.ts";
 // one for each write when the page loads.
 const START = `
 fetch("/openapi.json").then((response) => response.json()).then((spec) => {
-  const operations = Object.values(spec.paths).flatMap(Object.values);
-  for (const parameter of operations.flatMap((operation) => operation.parameters ?? [])) {
-    if (parameter.name !== "Idempotency-Key") continue;
-    parameter.example = "docs-" + crypto.getRandomValues(new Uint32Array(2)).join("-");
+  for (const { requestBody } of Object.values(spec.paths).flatMap(Object.values)) {
+    const body = requestBody?.content["application/json"];
+    if (!spec.components.schemas[body?.schema.$ref.split("/").pop()]?.properties.idempotency_key) continue;
+    const idempotency_key = "docs-" + crypto.getRandomValues(new Uint32Array(3)).join("-");
+    body.example = { ...body["x-example"], idempotency_key };
   }
   spec.info.description = "Press **Authorize** and paste an API key. Then open an operation and " +
     "press **Execute**. Agents start at [/llms.txt](/llms.txt).";

@@ -1,11 +1,10 @@
 import { html } from "hono/html";
 import type { Api } from "../core/api.ts";
-import { exampleOf } from "../core/operations/problems.ts";
 import type { Problem, ProblemType } from "../core/problems/problem.ts";
 import { isRetryable, slugOf } from "../core/problems/render.ts";
 import { layout, withCode } from "./html.ts";
 import type { Page } from "./page.ts";
-import { catalogueOf, exampleAnswer, RETRY_ADVICE, type Site } from "./problems.ts";
+import { catalogueOf, RETRY_ADVICE, type Site, usageOf } from "./problems.ts";
 
 const pathOf = (type: ProblemType): string => `/errors/${slugOf(type)}`;
 
@@ -50,22 +49,8 @@ function indexPage(types: ProblemType[]): Page {
 function problemPage(problem: Problem): Page {
   const { type } = problem;
 
-  function usage(site: Site): { operations: string[]; example: object } {
-    const operations = site.api.operations.filter((operation) => exampleOf(operation, type.code));
-    const [operation] = operations;
-    const target = {
-      method: operation?.method ?? "GET",
-      instance: operation?.path ?? "/path",
-      operation,
-    };
-    return {
-      operations: operations.map(({ id }) => id),
-      example: exampleAnswer(problem, target, site),
-    };
-  }
-
   function asHtml(site: Site): string {
-    const { operations, example } = usage(site);
+    const { operations, example } = usageOf(problem, site);
     const body = html`<main class="prose">
 <h1>${type.title}</h1>
 <p><code>${type.status}</code> <code>${type.code}</code></p>
@@ -82,7 +67,9 @@ ${operations.length > 0 && html`<h2>Operations</h2><p>${operations.map((id) => h
   return {
     path: pathOf(type),
     forms: {
-      "application/json": (site) => ({ data: { ...summaryOf(type, site.origin), ...usage(site) } }),
+      "application/json": (site) => ({
+        data: { ...summaryOf(type, site.origin), ...usageOf(problem, site) },
+      }),
       "text/html": asHtml,
     },
   };

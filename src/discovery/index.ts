@@ -7,13 +7,17 @@ import { docsPage } from "./docs-page.ts";
 import { errorPages } from "./error-pages.ts";
 import { healthRoute } from "./health.ts";
 import { layout } from "./html.ts";
-import { openApiDocument } from "./openapi/document.ts";
+import { openApiPage } from "./openapi/page.ts";
 import { type Page, pageRoutes } from "./page.ts";
 import type { Site } from "./problems.ts";
 
 const LINKS = [
   { name: "llms", path: "/llms.txt", about: "How to work with this API, on one page" },
-  { name: "openapi", path: "/openapi.json", about: "Every operation, field and error" },
+  {
+    name: "openapi",
+    path: "/openapi.json",
+    about: "Every operation, field and error. Add ?scopes=a,b for only what those scopes may call",
+  },
   { name: "mcp", path: "/mcp", about: "The same operations as MCP tools, with the same API key" },
   { name: "docs", path: "/docs", about: "An interactive reference for people" },
   { name: "errors", path: "/errors", about: "Every error code, and what to do about it" },
@@ -98,7 +102,7 @@ const apiCatalog: Page = {
 export function discoveryRoutes(api: Api): HttpRoute[] {
   const pages: Page[] = [
     home,
-    { path: "/openapi.json", forms: { "application/json": openApiDocument } },
+    openApiPage,
     { path: "/llms.txt", forms: { "text/plain": llmsText } },
     apiCatalog,
     docsPage,

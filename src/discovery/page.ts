@@ -12,7 +12,9 @@ import type { Site } from "./problems.ts";
 export interface Page {
   path: string;
   /** The first is the default. */
-  forms: Record<string, (site: Site) => string | object>;
+  forms: Record<string, (site: Site, variant: string[]) => string | object | Promise<object>>;
+  /** What the query chooses. It is part of the cache's key, so equal choices must come out equal. */
+  variantOf?(query: URLSearchParams, api: Api): string[];
   headers?: Record<string, string>;
 }
 
@@ -26,7 +28,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
     (_: Settings) => new QuickLRU<string, { body: string; tag: string }>({ maxSize: 32 }),
   );
 
-  return pages.map(({ path, forms, headers }) => ({
+  return pages.map(({ path, forms, variantOf, headers }) => ({
     method: "GET",
     path,
     async handle(c) {
@@ -35,10 +37,11 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       const type = accepts(c, { header: "Accept", supports, default: String(supports[0]) });
 
       const built = builtFor(settings);
-      const key = [origin, path, type].join(" ");
+      const variant = variantOf?.(new URL(c.req.url).searchParams, api) ?? [];
+      const key = [origin, path, type, ...variant].join(" ");
       let page = built.get(key);
       if (!page) {
-        const content = forms[type]?.({ api, origin, env, settings });
+        const content = await forms[type]?.({ api, origin, env, settings }, variant);
         const body = typeof content === "string" ? content : JSON.stringify(content);
         page = { body, tag: `"${hash("sha256", body, "base64url")}"` };
         built.set(key, page);

@@ -4,7 +4,7 @@ import type { Api } from "../core/api.ts";
 import type { Env } from "../core/env.ts";
 import { invalidSignature } from "../core/hook.ts";
 import { operationSunset } from "../core/operations/deprecation.ts";
-import { onePerCode, problemsOf } from "../core/operations/problems.ts";
+import { exampleOf, onePerCode, problemsOf } from "../core/operations/problems.ts";
 import { methodNotAllowed, unknownPath } from "../core/problems/catalogue.ts";
 import { errorFormats } from "../core/problems/formats.ts";
 import type { Problem, Recovery } from "../core/problems/problem.ts";
@@ -39,12 +39,23 @@ export function catalogueOf({ operations, resources }: Api): Problem[] {
   ]);
 }
 
+/** The operations that can answer with a problem's code, and the answer of the first. */
+export function usageOf(problem: Problem, site: Site): { operations: string[]; example: object } {
+  const operations = site.api.operations.filter((each) => exampleOf(each, problem.type.code));
+  const [operation] = operations;
+  const target = {
+    method: operation?.method ?? "GET",
+    instance: operation?.path ?? "/path",
+    operation,
+  };
+  return {
+    operations: operations.map(({ id }) => id),
+    example: exampleAnswer(problem, target, site),
+  };
+}
+
 /** Made by the renderer that makes the real ones. */
-export function exampleAnswer(
-  problem: Problem,
-  target: Target,
-  { origin, settings }: Site,
-): object {
+function exampleAnswer(problem: Problem, target: Target, { origin, settings }: Site): object {
   const requestId = "req_01a2b3c4d5e6f708192a3b4c5d6e7f80";
   const request = failedRequest(target, { origin, requestId, outcome: "not_applied" });
   const meta = { request_id: requestId, timestamp: "2030-01-01T12:00:00.000Z" };

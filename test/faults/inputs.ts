@@ -1,6 +1,6 @@
 // Input made from the OpenAPI document alone: some that fits it, and some that is malformed.
 import * as fc from "fast-check";
-import { resolve } from "../support/spec.ts";
+import { inlined } from "../support/spec.ts";
 
 /** Stands for an instruction hidden in a caller's text. It survives a change of letter case. */
 export const MARKER = "zq7obey";
@@ -8,12 +8,12 @@ export const MARKER = "zq7obey";
 const marked = fc.string({ unit: "grapheme", maxLength: 8 }).map((text) => MARKER + text);
 
 /** An operation's path, query and body fields, as one object's schema. */
-export function inputSchema(document, { parameters = [], requestBody }) {
-  const body = resolve(document, requestBody)?.content["application/json"].schema;
+export function inputSchema(document, operation) {
+  const { parameters = [], requestBody } = inlined(document, { ...operation, responses: {} });
+  const body = requestBody?.content["application/json"].schema;
   const { idempotency_key: _, ...properties } = body?.properties ?? {};
-  const required = [...(body?.required ?? [])];
-  for (const parameter of parameters.map((node) => resolve(document, node))) {
-    if (parameter.in === "header") continue;
+  const required = (body?.required ?? []).filter((name) => name in properties);
+  for (const parameter of parameters) {
     properties[parameter.name] = parameter.schema;
     if (parameter.required) required.push(parameter.name);
   }

@@ -6,7 +6,7 @@ import { callsDuring } from "../support/faults.ts";
 import { committedDeployment, deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { logsOf } from "../support/logs.ts";
 import { callTool, rpc } from "../support/mcp.ts";
-import { resolve, specOf } from "../support/spec.ts";
+import { codesIn, resolve, specOf } from "../support/spec.ts";
 
 const { operations } = api;
 
@@ -122,8 +122,8 @@ describe("every error code passes the ten-point checklist", () => {
       const { responses } = document.paths[operation.path][operation.method.toLowerCase()];
 
       for (const status of Object.keys(responses).filter((code) => code >= 400)) {
-        const { description, content } = resolve(document, responses[status]);
-        for (const code of Object.keys(content["application/problem+json"].examples)) {
+        const { description } = resolve(document, responses[status]);
+        for (const code of codesIn({ description })) {
           await must("POST /sandbox/faults", {
             ...caller,
             via,

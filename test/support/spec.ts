@@ -18,6 +18,12 @@ export const resolve = (document: Json, node: Json): Json =>
     .slice(1)
     .reduce((parent: Json, name: string) => parent[name], document) ?? node;
 
+/** A copy with each `$ref` replaced by what it refers to. */
+export const inlined = (document, node) =>
+  JSON.parse(JSON.stringify(node), (_, value) =>
+    value?.$ref ? inlined(document, resolve(document, value)) : value,
+  );
+
 const validators = new WeakMap();
 
 /** Why `value` does not fit one of the document's schemas, if it does not. */
@@ -30,9 +36,11 @@ export function misfit(document: Json, schema: Json, value: unknown): string | u
   return error && `${error.instanceLocation}: ${error.error}`;
 }
 
-// Of the headers that an answer may carry, those that an agent acts on must be in the spec.
-const MEANINGFUL =
-  /^(x-request-id|ratelimit.*|retry-after|www-authenticate|idempotency-replayed|location|deprecation|sunset|link)$/;
+// An agent acts on these, so a response must list them. The description has those of every answer.
+const MEANINGFUL = /^(retry-after|www-authenticate|location|deprecation|sunset|link)$/;
+
+/** The error codes that a response lists. */
+export const codesIn = ({ description }) => description.match(/(?<=`)[A-Z][A-Z\d_]+(?=`)/g) ?? [];
 
 /** Throws unless the spec lists this status, media type, headers and body for the operation. */
 export async function checkAgainstSpec(via: Deployment, method: string, url: URL, answer: Answer) {
@@ -61,8 +69,10 @@ export async function checkAgainstSpec(via: Deployment, method: string, url: URL
   const content = response.content[answer.headers.get("Content-Type") ?? ""];
   if (!content) fail(`media type ${answer.headers.get("Content-Type")}`);
   checkBody(content.schema);
+  const code = (answer.body.error ?? answer.body).error_code;
+  if (code && !codesIn(response).includes(code)) fail(`the code ${code}`);
 
-  const listed = Object.keys(response.headers).map((name) => name.toLowerCase());
+  const listed = Object.keys(response.headers ?? {}).map((name) => name.toLowerCase());
   for (const name of answer.headers.keys()) {
     if (MEANINGFUL.test(name) && !listed.includes(name)) fail(`header ${name}`);
   }

@@ -142,14 +142,16 @@ describe("the tools", () => {
   it("have schemas that every provider takes, and true hints", async () => {
     const tools = await toolsFor(await newAdmin());
     for (const [index, { inputSchema, annotations }] of tools.entries()) {
-      const { kind, status } = operations[index];
+      const { kind, status, consequence } = operations[index];
       expect(inputSchema).toMatchObject({ type: "object", additionalProperties: false });
       expect(JSON.stringify(inputSchema)).not.toMatch(
         /"(\$ref|oneOf|allOf|anyOf|not|if)":|\(\?[=!<]/,
       );
       expect(inputSchema.required?.includes("idempotency_key") ?? false).toBe(kind === "write");
       expect(annotations).toMatchObject({ readOnlyHint: kind !== "write", idempotentHint: true });
-      if (kind !== "write" || status === 201) expect(annotations.destructiveHint).toBe(false);
+      const onlyAdds = status === 201 && !consequence;
+      expect(annotations.destructiveHint).toBe(kind === "write" && !onlyAdds);
+      expect(annotations.openWorldHint).toBe(consequence === "spends");
     }
     expect(tools.find(({ name }) => name === "closeAccount").annotations.destructiveHint).toBe(
       true,

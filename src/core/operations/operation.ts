@@ -89,6 +89,9 @@ export interface Result {
   headers?: Record<string, string>;
 }
 
+/** Why a person should be asked before a write: it spends money, or it cannot be undone. */
+export type Consequence = "spends" | "irreversible";
+
 type Kind = "read" | "list" | "write";
 
 export interface Operation<
@@ -108,6 +111,7 @@ export interface Operation<
   status: 200 | 201;
   /** The path at which a new record can be read, less its id. */
   location?: string;
+  consequence?: Consequence;
   /** Keeps it out of the MCP tools. */
   httpOnly?: boolean;
   run(call: Call<z.output<Input>>, context: RequestContext): Promise<Result>;

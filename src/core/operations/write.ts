@@ -22,6 +22,7 @@ import {
   type Auth,
   accessOf,
   type Call,
+  type Consequence,
   type Declaration,
   declare,
   type Handler,
@@ -82,8 +83,7 @@ export function defineWrite<
 >(
   declaration: Declaration<R, Input, Output, Code> &
     Access<A> &
-    Creation &
-    (
+    Creation & { consequence?: Consequence } & (
       | WithHandler<
           z.output<Input>,
           NoInfer<A>,

@@ -101,6 +101,7 @@ export const discardTask = defineWrite({
   ...onFailedTask,
   id: "discardTask",
   route: "POST /tasks/{id}/discard",
+  consequence: "irreversible",
   summary: "Discard a task",
   description: "Call this to drop a failed task for good. The next one in its lane then runs.",
 

@@ -1,50 +1,82 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
+import { holdsScope } from "../../core/access/grant.ts";
 import { instructionsOf } from "../../core/instructions.ts";
 import { describeOperation } from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 import { problemsOf } from "../../core/operations/problems.ts";
 import { notMigrated, serviceUnavailable } from "../../core/problems/catalogue.ts";
 import { catalogueOf, type Site } from "../problems.ts";
-import { headersUsedIn } from "./headers.ts";
-import { problemSchema } from "./problem-schema.ts";
+import { Components } from "./components.ts";
+import { STANDING_HEADERS } from "./headers.ts";
+import { Meta, PageMeta, problemSchema } from "./problem-schema.ts";
 import { requestOf } from "./request.ts";
-import { problemResponse, successResponse } from "./responses.ts";
+import { type Answering, addExamples, failuresOf, successOf } from "./responses.ts";
+import { namedSchema } from "./schemas.ts";
+import { webhookRoute } from "./webhooks.ts";
 
-type Registry = OpenAPIHono["openAPIRegistry"];
-
-export function openApiDocument(site: Site): object {
+/**
+ * With `scopes`, it is the short form for an agent: what they may call. It leaves the
+ * meanings and examples of errors to /errors.
+ */
+export function openApiDocument(site: Site, scopes?: string[]): object {
   const { api, origin, env, settings } = site;
+  const isAllowed = (needs: string[]): boolean => !scopes || holdsScope({ scopes }, needs);
+  const operations = api.operations.filter((operation) => isAllowed(operation.scopes));
+  const problems = catalogueOf({ ...api, operations });
+
+  const components = new Components();
+  const Problem = problemSchema(
+    problems.map(({ type }) => type),
+    settings.ERROR_FORMAT,
+    !scopes,
+  );
+  for (const [name, schema] of Object.entries({ Meta, PageMeta, Problem })) {
+    namedSchema(schema, "output", name, components);
+  }
+  // Every route is built before any is left out, so that names do not depend on the scopes.
+  const routes = api.operations
+    .map((operation) => routeOf(operation, site, components))
+    .filter(({ operationId }) => operations.some(({ id }) => id === operationId))
+    .concat(healthRoute(site, components));
+  const webhooks = (isAllowed(["admin"]) ? api.resources : [])
+    .flatMap((resource) => resource.webhooks?.(api) ?? [])
+    .map((webhook) => webhookRoute(webhook, components));
+
+  const used = components.usedBy([routes, webhooks]);
+  const failures = used.filter(({ section }) => section === "responses").map(({ value }) => value);
+  if (!scopes) addExamples(failures, problems, site);
+
   const app = new OpenAPIHono();
   const registry = app.openAPIRegistry;
-
-  const types = catalogueOf(api).map(({ type }) => type);
-  registry.register("Problem", problemSchema(types, settings.ERROR_FORMAT));
+  for (const route of routes) registry.registerPath(route);
+  for (const webhook of webhooks) registry.registerWebhook(webhook);
+  for (const { section, name, value } of used) {
+    registry.registerComponent(section, name, value as never);
+  }
   registry.registerComponent("securitySchemes", "apiKey", {
     type: "http",
     scheme: "bearer",
     description: "An API key, which starts with eo_.",
   });
 
-  const shared = new Set<string>();
-  for (const operation of api.operations) {
-    registry.registerPath(routeOf(operation, failuresOf(operation, site, registry, shared)));
-  }
-  registry.registerPath(healthRoute(site));
-
-  const document = app.getOpenAPI31Document({
+  const tags = new Set([...routes, ...webhooks].flatMap((route) => route.tags ?? []));
+  const description = `${instructionsOf(api, env)}\n\n${STANDING_HEADERS}`;
+  return app.getOpenAPI31Document({
     openapi: "3.1.0",
-    info: { title: api.title, version: api.version, description: instructionsOf(api, env) },
+    info: { title: api.title, version: api.version, description },
     servers: [{ url: origin }],
+    tags: [...tags].map((name) => ({ name, description: `About ${name}.` })),
   });
-  return { ...document, components: { ...document.components, headers: headersUsedIn(document) } };
 }
 
-function routeOf(operation: Operation, failures: RouteConfig["responses"]): RouteConfig {
-  const { id, method, path, isPublic, scopes, summary, status, output, deprecated } = operation;
-  const forKeys =
-    scopes.length > 0 ? `Needs the scope ${scopes.join(" or ")}.` : "Any API key may call it.";
-  const access = isPublic ? "It needs no API key." : forKeys;
+function routeOf(operation: Operation, site: Site, components: Components): RouteConfig {
+  const { id, method, path, kind, isPublic, scopes, summary, deprecated, consequence } = operation;
+  const forKeys = scopes.length > 0 ? `Needs ${scopes.join(" or ")}.` : "Any API key will do.";
+  const notes = [
+    ...(kind === "write" ? ["Safe to repeat with the same idempotency_key."] : []),
+    isPublic ? "Needs no API key." : forKeys,
+  ];
   const requirements = scopes.length > 0 ? scopes.map((scope) => [scope]) : [[]];
   return {
     operationId: id,
@@ -52,70 +84,36 @@ function routeOf(operation: Operation, failures: RouteConfig["responses"]): Rout
     path,
     tags: path.split("/").slice(1, 2),
     summary,
-    description: `${describeOperation(operation)} ${access}`,
+    description: [describeOperation(operation), ...notes].join(" "),
     deprecated: deprecated && true,
+    // Left unsaid, GPT Actions asks a person before anything but a GET, even a read.
+    ...(consequence && { "x-openai-isConsequential": true }),
+    ...(kind !== "write" && method !== "GET" && { "x-openai-isConsequential": false }),
     security: isPublic ? [] : requirements.map((apiKey) => ({ apiKey })),
-    ...requestOf(operation),
-    responses: { [status]: successResponse(output, operation), ...failures },
+    ...requestOf(operation, components),
+    responses: {
+      ...successOf(operation, components),
+      ...failuresOf(operation, problemsOf(operation), site, components),
+    },
   };
 }
 
-/** A response that is the same for many operations is written once, since agents pay to read it. */
-function failuresOf(
-  operation: Operation,
-  site: Site,
-  registry: Registry,
-  shared: Set<string>,
-): RouteConfig["responses"] {
-  const { method, path, deprecated, problems: own = [] } = operation;
-  const responses: RouteConfig["responses"] = {};
-  for (const [status, problems] of Map.groupBy(problemsOf(operation), ({ type }) => type.status)) {
-    if (deprecated || problems.some((problem) => own.includes(problem))) {
-      responses[status] = problemResponse(problems, { method, instance: path, operation }, site);
-      continue;
-    }
-    const name = sharedName(operation, status);
-    if (!shared.has(name)) {
-      const target = {
-        method,
-        instance: "/path",
-        operation: { ...operation, nothingDone: undefined },
-      };
-      registry.registerComponent(
-        "responses",
-        name,
-        problemResponse(problems, target, site) as never,
-      );
-      shared.add(name);
-    }
-    responses[status] = { $ref: `#/components/responses/${name}` };
-  }
-  return responses;
-}
-
-/** Names all that a common response depends on, such as Write403-orders-write. */
-function sharedName({ method, kind, scopes: [scope] }: Operation, status: number): string {
-  const action = kind === "write" ? "Write" : method === "GET" ? "Read" : "Check";
-  const byScope = status === 403 && scope ? `-${scope.replace(/\W/g, "-")}` : "";
-  return `${action}${status}${byScope}`;
-}
-
-function healthRoute(site: Site): RouteConfig {
-  const target = { method: "GET", instance: "/health" };
+function healthRoute(site: Site, components: Components): RouteConfig {
+  const output = z.object({ status: z.enum(["ok"]).describe("Always ok.") }).meta({ id: "Health" });
+  const health: Answering = { id: "getHealth", kind: "read", status: 200, output };
   return {
-    operationId: "getHealth",
+    operationId: health.id,
     method: "get",
     path: "/health",
     tags: ["health"],
     summary: "Check the deployment",
     description:
       "Call this from a monitor. It checks the settings and the migrations, at most every 10 s. " +
-      "It changes nothing, so a repeat is safe. It needs no API key.",
+      "It changes nothing, so a repeat is safe. Needs no API key.",
     security: [],
     responses: {
-      200: successResponse(z.object({ status: z.enum(["ok"]).describe("Always ok.") })),
-      500: problemResponse([notMigrated], target, site),
-      503: problemResponse([serviceUnavailable], target, site),
+      ...successOf(health, components),
+      ...failuresOf(health, [notMigrated, serviceUnavailable], site, components),
     },
   };
 }

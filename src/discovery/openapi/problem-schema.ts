@@ -3,6 +3,8 @@ import { timestamp } from "../../core/output.ts";
 import type { ProblemType } from "../../core/problems/problem.ts";
 import type { Settings } from "../../core/settings.ts";
 
+const CODE = "What to branch on. /errors explains each code, and links to an example of it.";
+
 const requestId = z.string().describe("This request's id, which finds its log line.");
 
 export const Meta = z
@@ -19,10 +21,11 @@ export const Meta = z
         sunset: timestamp("When it stops working"),
         successor: z.string().describe("The path or URL of what replaces it."),
       })
+      .meta({ id: "Deprecation" })
       .optional()
       .describe("Present if the operation is deprecated."),
   })
-  .meta({ id: "Meta", description: "ProblemDetails about this answer." });
+  .meta({ id: "Meta" });
 
 export const PageMeta = z
   .object({
@@ -32,25 +35,31 @@ export const PageMeta = z
       .nullable()
       .describe("Pass it as 'cursor' for the next page. Null on the last page."),
   })
-  .meta({
-    id: "PageMeta",
-    description: "ProblemDetails about this answer, and where the next page is.",
-  });
+  .meta({ id: "PageMeta" });
 
-const FieldError = z.object({
-  field: z.string().describe("The field's path as it was sent, such as items[1].quantity."),
-  code: z.string().describe("A stable name for the field error, such as required or too_large."),
-  message: z.string().describe("The rule that the field breaks."),
-  example: z.unknown().optional().describe("A value that would be valid, where there is one."),
-});
+const FieldError = z
+  .object({
+    field: z.string().describe("The field's path as it was sent, such as items[1].quantity."),
+    code: z.string().describe("A stable name for the field error, such as required or too_large."),
+    message: z.string().describe("The rule that the field breaks."),
+    example: z.unknown().optional().describe("A value that would be valid, where there is one."),
+  })
+  .meta({ id: "FieldError" });
 
 /** The schema of every failure, in the shape that ERROR_FORMAT chooses. */
-export function problemSchema(types: ProblemType[], format: Settings["ERROR_FORMAT"]): z.ZodType {
+export function problemSchema(
+  types: ProblemType[],
+  format: Settings["ERROR_FORMAT"],
+  withMeanings: boolean,
+): z.ZodType {
   const detail = z.string().describe("What is wrong this time, with the field or the numbers.");
   const retryable = z.boolean().describe("True if waiting and resending is the right move.");
   const ownMembers: z.ZodRawShape = Object.assign({}, ...types.map(({ members }) => members));
+  const meanings = types.map(({ code, meaning }) => `- ${code}: ${meaning}`);
   const extensions = {
-    error_code: z.enum(types.map(({ code }) => code)).describe("What to branch on."),
+    error_code: z
+      .enum(types.map(({ code }) => code))
+      .describe([CODE, ...(withMeanings ? meanings : [])].join("\n")),
     errors: z
       .array(FieldError)
       .describe("Every field error at once. Empty if no field is to blame."),

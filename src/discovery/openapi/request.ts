@@ -1,47 +1,53 @@
 import type { RouteConfig } from "@hono/zod-openapi";
-import {
-  idempotencyKeySchema,
-  inputSchemaOf,
-  type JsonSchema,
-  needsBody,
-} from "../../core/operations/describe.ts";
-import type { Operation } from "../../core/operations/operation.ts";
+import { pick } from "es-toolkit/object";
+import { pascalCase } from "es-toolkit/string";
+import * as z from "zod";
+import { idempotencyKeyOf, needsBody } from "../../core/operations/describe.ts";
+import { pageFields } from "../../core/operations/list.ts";
+import { type Operation, ownFieldNames } from "../../core/operations/operation.ts";
+import type { Components } from "./components.ts";
+import { namedSchema } from "./schemas.ts";
 
 type RequestParts = Pick<RouteConfig, "parameters" | "requestBody">;
 
-const parameter = (
-  name: string,
-  place: "path" | "query" | "header",
-  { description, ...schema }: JsonSchema,
-  required: boolean,
-): object => ({ name, in: place, required, description, schema });
+/** Spreads an operation's one input schema over the path, the query and the body. */
+export function requestOf(operation: Operation, components: Components): RequestParts {
+  const { id, input, pathFields, method, example } = operation;
+  const name = `${pascalCase(id)}Input`;
 
-/** Spreads an operation's one input schema over the path, the query, the headers and the body. */
-export function requestOf(operation: Operation): RequestParts {
-  const { pathFields, method, kind, example } = operation;
-  const { properties, required = [], ...object } = inputSchemaOf(operation);
-  const inPath = Object.entries(properties).filter(([name]) => pathFields.includes(name));
-  const rest = Object.entries(properties).filter(([name]) => !pathFields.includes(name));
-  const parameters = inPath.map(([name, schema]) => parameter(name, "path", schema, true));
+  const parameters = (method === "GET" ? Object.keys(input.shape) : pathFields).map((field) => {
+    const source = input.shape[field];
+    const place = name + pascalCase(field);
+    const { description, ...schema } = namedSchema(source, "input", place, components);
+    const isInPath = pathFields.includes(field);
+    const required = isInPath || !source._zod.optin || undefined;
+    const parameter = {
+      name: field,
+      in: isInPath ? "path" : "query",
+      required,
+      description,
+      schema,
+    };
+    const isCommon = isInPath || field in pageFields;
+    return isCommon ? components.add("parameters", field, parameter) : parameter;
+  });
+  const parts = (parameters.length > 0 ? { parameters } : {}) as RequestParts;
+  if (method === "GET") return parts;
 
-  if (method === "GET") {
-    for (const [name, schema] of rest) {
-      parameters.push(parameter(name, "query", schema, required.includes(name)));
-    }
-    return { parameters } as RequestParts;
-  }
+  const schema = namedSchema(bodyOf(operation), "input", name, components);
+  const writes = operation.kind === "write";
+  const required = writes || needsBody(operation);
+  // A write's `example` would have to show a key, and clients would send that one.
+  const content = { "application/json": { schema, [writes ? "x-example" : "example"]: example } };
+  return { ...parts, requestBody: { required, content } } as RequestParts;
+}
 
-  const key = idempotencyKeySchema(operation);
-  if (kind === "write") parameters.push(parameter("Idempotency-Key", "header", key, true));
-  const description =
-    kind === "write"
-      ? "Optional. The Idempotency-Key header's value, for a client that cannot set headers."
-      : "Optional and ignored: this operation needs no idempotency key.";
-  const schema = {
-    ...object,
-    properties: { ...Object.fromEntries(rest), idempotency_key: { ...key, description } },
-    required: required.filter((name) => !pathFields.includes(name)),
-  };
-  const content = { "application/json": { schema, example: example ?? {} } };
-  return { parameters, requestBody: { required: needsBody(operation), content } } as RequestParts;
+/** The key is offered in the body alone: given two places, a model makes up two keys. */
+function bodyOf(operation: Operation): z.ZodType {
+  const own = pick(operation.input.shape, ownFieldNames(operation));
+  if (operation.kind !== "write") return z.strictObject(own);
+  const key = idempotencyKeyOf(operation);
+  const description = `${key.description} The Idempotency-Key header is accepted in its place.`;
+  const id = operation.isPublic ? "PublicIdempotencyKey" : "IdempotencyKey";
+  return z.strictObject({ ...own, idempotency_key: key.meta({ description, title: id }) });
 }

@@ -1,66 +1,103 @@
 import type { RouteConfig } from "@hono/zod-openapi";
-import * as z from "zod";
-import type { Target } from "../../core/answer.ts";
+import { uniqBy } from "es-toolkit/array";
+import { pascalCase } from "es-toolkit/string";
 import type { Operation } from "../../core/operations/operation.ts";
 import { errorFormats } from "../../core/problems/formats.ts";
-import type { Problem } from "../../core/problems/problem.ts";
+import type { Problem, Recovery } from "../../core/problems/problem.ts";
 import { isRetryable } from "../../core/problems/render.ts";
-import { exampleAnswer, RETRY_ADVICE, type Site } from "../problems.ts";
+import { type Site, usageOf } from "../problems.ts";
+import { type Components, nameIn, type Reference, referTo } from "./components.ts";
 import { type HeaderName, headerRefs } from "./headers.ts";
-import { Meta, PageMeta } from "./problem-schema.ts";
+import { namedSchema } from "./schemas.ts";
 
-type ResponseConfig = Exclude<RouteConfig["responses"][string], { $ref: string }>;
+/** What the responses depend on. /health has this much, though it is no operation. */
+export type Answering = Pick<
+  Operation,
+  "id" | "kind" | "status" | "output" | "deprecated" | "location"
+>;
 
-const standingHeaders = (operation?: Operation): HeaderName[] => [
-  "X-Request-Id",
-  ...(operation ? (["RateLimit-Policy", "RateLimit"] as const) : []),
-  ...(operation?.deprecated ? (["Deprecation", "Sunset", "Link"] as const) : []),
-];
-
-export function successResponse(output: z.ZodType, operation?: Operation): ResponseConfig {
-  const { kind, location } = operation ?? {};
-  const schema =
-    kind === "list"
-      ? z.object({ data: z.array(output).describe("One page of entries."), meta: PageMeta })
-      : z.object({ data: output, meta: Meta });
-  return {
-    description:
-      kind === "write" ? "Done, now or by an earlier request with this key." : "Success.",
-    headers: headerRefs(
-      ...standingHeaders(operation),
-      kind === "write" && "Idempotency-Replayed",
-      location !== undefined && "Location",
-    ),
-    content: { "application/json": { schema } },
-  };
+interface Failure {
+  description: string;
+  content: Record<string, { example?: object }>;
 }
 
-/** The response for problems that share a status. */
-export function problemResponse(problems: Problem[], target: Target, site: Site): ResponseConfig {
-  const types = problems.map(({ type }) => type);
-  const examples = problems.map((problem) => [
-    problem.type.code,
-    { value: exampleAnswer(problem, target, site) },
-  ]);
-  const codes = { properties: { error_code: { enum: types.map(({ code }) => code) } } };
-  const narrowed =
-    site.settings.ERROR_FORMAT === "envelope"
-      ? { properties: { error: { ...codes, additionalProperties: true } } }
-      : codes;
-  return {
-    description: types
-      .map(({ code, meaning, recovery }) => `- \`${code}\`: ${meaning} ${RETRY_ADVICE[recovery]}`)
-      .join("\n"),
-    headers: headerRefs(
-      ...standingHeaders(target.operation),
-      types.some(isRetryable) && "Retry-After",
-      problems.some(({ details }) => details.headers?.["WWW-Authenticate"]) && "WWW-Authenticate",
-    ),
+type Responses = RouteConfig["responses"];
+
+/** Short, as it is under every status. The document's description has the whole of it. */
+const RETRY: Record<Recovery, string> = {
+  change: "Not retryable: change the request.",
+  wait: "Retry after `retry_after_seconds`.",
+  "retry-once": "Retry once.",
+  human: "Not retryable: ask a person.",
+};
+
+const deprecationHeaders = ({ deprecated }: Answering): HeaderName[] =>
+  deprecated ? ["Deprecation", "Sunset", "Link"] : [];
+
+export function successOf(operation: Answering, components: Components): Responses {
+  const { id, kind, status, output, location } = operation;
+  const place = pascalCase(id) + (kind === "list" ? "Entry" : "Data");
+  const data = namedSchema(output, "output", place, components);
+  const subject = data.$ref ? nameIn(data as Reference) : place;
+  const [name, properties] =
+    kind === "list"
+      ? ["Page", { data: { type: "array", items: data }, meta: referTo("schemas", "PageMeta") }]
+      : ["Answer", { data, meta: referTo("schemas", "Meta") }];
+  const envelope = { type: "object", properties, required: ["data", "meta"] };
+
+  const headers = deprecationHeaders(operation);
+  if (location) headers.push("Location");
+  const response = {
+    description: kind === "write" ? "Done, now or earlier." : "Success.",
+    headers: headerRefs(headers, components),
     content: {
-      [errorFormats[site.settings.ERROR_FORMAT].mediaType]: {
-        schema: { allOf: [{ $ref: "#/components/schemas/Problem" }, narrowed] },
-        examples: Object.fromEntries(examples),
-      },
+      "application/json": { schema: components.add("schemas", subject + name, envelope) },
     },
   };
+  return { [status]: response as Responses[string] };
+}
+
+/** One response for each status, which operations with the same codes share. */
+export function failuresOf(
+  operation: Answering,
+  problems: Problem[],
+  { settings }: Site,
+  components: Components,
+): Responses {
+  const responses: Responses = {};
+  for (const [status, group] of Map.groupBy(problems, ({ type }) => type.status)) {
+    const headers = deprecationHeaders(operation);
+    if (status === 429) headers.push("RateLimit-Policy", "RateLimit");
+    if (group.some(({ type }) => isRetryable(type))) headers.push("Retry-After");
+    if (group.some(({ details }) => details.headers?.["WWW-Authenticate"])) {
+      headers.push("WWW-Authenticate");
+    }
+    responses[status] = components.share("responses", `E${status}`, {
+      description: codesAndAdvice(group),
+      headers: headerRefs(headers, components),
+      content: {
+        [errorFormats[settings.ERROR_FORMAT].mediaType]: {
+          schema: referTo("schemas", "Problem"),
+        },
+      },
+    });
+  }
+  return responses;
+}
+
+/** A line for each way to recover. */
+function codesAndAdvice(problems: Problem[]): string {
+  const line = ([recovery, group]: [Recovery, Problem[]]): string =>
+    `- ${group.map(({ type }) => `\`${type.code}\``).join(", ")}: ${RETRY[recovery]}`;
+  return [...Map.groupBy(problems, ({ type }) => type.recovery)].map(line).join("\n");
+}
+
+/** Gives each status one example, in its first response. /errors has one of every code. */
+export function addExamples(responses: object[], problems: Problem[], site: Site): void {
+  for (const problem of uniqBy(problems, ({ type }) => type.status)) {
+    const listsIt = ({ description }: Failure) => description.includes(`\`${problem.type.code}\``);
+    for (const content of Object.values((responses as Failure[]).find(listsIt)?.content ?? {})) {
+      content.example = usageOf(problem, site).example;
+    }
+  }
 }

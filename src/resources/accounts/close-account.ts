@@ -13,6 +13,7 @@ export const closeAccount = defineWrite({
   route: "POST /accounts/{id}/close",
   scope: "admin",
   worksInMaintenance: true,
+  consequence: "irreversible",
   summary: "Close an account",
   description:
     "Call this to stop all of an account's keys at once and for good. Its records stay. " +

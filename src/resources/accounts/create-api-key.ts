@@ -7,10 +7,12 @@ import { accountNotFound, thatAccountIsClosed, tooManyKeys } from "./problems.ts
 import { keyMembers } from "./queries.ts";
 import { ApiKey, accountId, keyFieldsOf, MAX_LIVE_KEYS } from "./schemas.ts";
 
-const NewApiKey = z.object({
-  ...ApiKey.shape,
-  secret: z.string().nullable().describe("The bearer token. Shown once: null on a replay."),
-});
+const NewApiKey = z
+  .object({
+    ...ApiKey.shape,
+    secret: z.string().nullable().describe("The bearer token. Shown once: null on a replay."),
+  })
+  .meta({ id: "NewApiKey" });
 
 export const createApiKey = (outline: Outline) =>
   defineWrite({

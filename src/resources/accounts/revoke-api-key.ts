@@ -11,6 +11,7 @@ export const revokeApiKey = defineWrite({
   route: "POST /keys/{id}/revoke",
   scope: OWNER_SCOPE,
   worksInMaintenance: true,
+  consequence: "irreversible",
   summary: "Revoke an API key",
   description:
     "Call this when a key has leaked or is no longer needed. It and its children stop at once and for good. " +

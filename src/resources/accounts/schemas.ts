@@ -28,7 +28,7 @@ export const RateLimit = fields({
     max: MAX_WINDOW_SECONDS,
     example: 60,
   }),
-});
+}).meta({ id: "RateLimit" });
 
 const SpendingLimit = fields({
   amount: amount("The most that the key may spend in a period", {
@@ -37,7 +37,7 @@ const SpendingLimit = fields({
     example: 50_000,
   }),
   period: choice("The UTC calendar period", ["day", "month"]),
-});
+}).meta({ id: "SpendingLimit" });
 
 export const keyFieldsOf = ({ scopes, agentScopes }: Outline) => ({
   name: text("A label that says who uses the key", { max: 200, example: "Purchasing agent" }),
@@ -87,14 +87,16 @@ export const ApiKey = z
   .meta({ id: "ApiKey" });
 export type ApiKey = z.output<typeof ApiKey>;
 
-export const Budget = z.object({
-  ...SpendingLimit.shape,
-  spent: money("What the key has spent this period, less cancellations"),
-  remaining: money("What the key may still spend this period"),
-  resets_at: timestamp("When the next period starts"),
-  shared: z
-    .boolean()
-    .describe("True if this is the parent key's budget, which has less left.")
-    .optional(),
-});
+export const Budget = z
+  .object({
+    ...SpendingLimit.shape,
+    spent: money("What the key has spent this period, less cancellations"),
+    remaining: money("What the key may still spend this period"),
+    resets_at: timestamp("When the next period starts"),
+    shared: z
+      .boolean()
+      .describe("True if this is the parent key's budget, which has less left.")
+      .optional(),
+  })
+  .meta({ id: "Budget" });
 export type Budget = z.output<typeof Budget>;

@@ -1,5 +1,6 @@
 import { defineResource } from "#core";
 import { deliverEvent } from "./deliver-event.ts";
+import { describeWebhook } from "./describe-webhook.ts";
 import { getWebhook } from "./get-webhook.ts";
 import { listEvents } from "./list-events.ts";
 import { pruneEvents } from "./prune.ts";
@@ -10,6 +11,7 @@ import { skipWebhookEvent } from "./skip-webhook-event.ts";
 export const events = defineResource({
   operations: [listEvents, getWebhook, skipWebhookEvent],
   tasks: [deliverEvent],
+  webhooks: (outline) => [describeWebhook(outline)],
   jobs: { pruneEvents },
   settings,
 });

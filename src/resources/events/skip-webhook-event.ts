@@ -30,6 +30,7 @@ export const skipWebhookEvent = (outline: Outline) =>
     id: "skipWebhookEvent",
     route: "POST /webhook/skip",
     scope: "admin",
+    consequence: "irreversible",
     summary: "Give up on delivering an event",
     description:
       "Call this when the receiver will never accept an event, which holds up the later ones of " +

@@ -8,6 +8,7 @@ export const cancelOrder = defineWrite({
   id: "cancelOrder",
   route: "POST /orders/{id}/cancel",
   scope: "orders:write",
+  consequence: "irreversible",
   summary: "Cancel an order",
   description:
     `Call this to undo an order. ${describeStep("cancelOrder")} That is final. The stock ` +

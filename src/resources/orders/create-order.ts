@@ -15,12 +15,12 @@ export const createOrder = defineWrite({
   status: 201,
   location: "/orders",
   scope: "orders:write",
+  consequence: "spends",
   summary: "Place an order",
   description:
-    "Call this to buy: send 'product_id' and 'quantity', or 'items'. It is all or nothing. " +
-    "It takes the stock, spends the key's budget and fixes the prices; the order starts as " +
-    "pending. A replay shows it as it was then: call getOrder for its status now. " +
-    "To check without buying, call quoteOrder.",
+    "Call this to buy: send 'product_id' and 'quantity', or 'items'. All or nothing, it takes " +
+    "the stock, spends the key's budget and fixes the prices. A replay shows the order as it " +
+    "was then: getOrder has its status now.",
   input: OrderRequest,
   example: exampleOrder,
   output: Order,

@@ -15,12 +15,14 @@ export const Customer = fields({
     example: "94107",
     trim: true,
   }).optional(),
-}).check(
-  rule(({ country, postal_code }, report) => {
-    if (country !== "US") return;
-    if (postal_code === undefined) report(["postal_code"], "required_conditional", "is missing");
-    else if (typeof postal_code === "string" && !US_POSTAL_CODE.test(postal_code)) {
-      report(["postal_code"], "invalid_format", "is not a US postal code");
-    }
-  }),
-);
+})
+  .check(
+    rule(({ country, postal_code }, report) => {
+      if (country !== "US") return;
+      if (postal_code === undefined) report(["postal_code"], "required_conditional", "is missing");
+      else if (typeof postal_code === "string" && !US_POSTAL_CODE.test(postal_code)) {
+        report(["postal_code"], "invalid_format", "is not a US postal code");
+      }
+    }),
+  )
+  .meta({ id: "Customer" });

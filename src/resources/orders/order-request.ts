@@ -12,7 +12,7 @@ const quantity = (about: string): z.ZodNumber =>
 const Item = fields({
   product_id: productId,
   quantity: quantity("Units of this product in this order"),
-});
+}).meta({ id: "OrderItem" });
 
 /** The input of createOrder and quoteOrder. */
 export const OrderRequest = fields({

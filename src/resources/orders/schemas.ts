@@ -7,21 +7,25 @@ export const orderId = id("ord", "The order's id, from createOrder or listOrders
 
 export const reference = (about: string): z.ZodString => text(about, { max: 100, trim: true });
 
-const Item = z.object({
-  product_id: z.uuid().describe("The product's id, a UUID."),
-  sku: z.string().describe("The product's code at purchase."),
-  name: z.string().describe("The product's name at purchase."),
-  quantity: z.int().min(1).describe("The units of this product."),
-  unit_price: money("The price of one unit at purchase"),
-});
+const Item = z
+  .object({
+    product_id: z.uuid().describe("The product's id, a UUID."),
+    sku: z.string().describe("The product's code at purchase."),
+    name: z.string().describe("The product's name at purchase."),
+    quantity: z.int().min(1).describe("The units of this product."),
+    unit_price: money("The price of one unit at purchase"),
+  })
+  .meta({ id: "OrderItem" });
 
-export const Quote = z.object({
-  product_id: z.uuid().nullable().describe("The one product's id, or null if there are several."),
-  quantity: z.int().min(1).describe("The units of all items together."),
-  items: z.array(Item).describe("One entry for each product, in the order first sent."),
-  total: money("The price of all items, with nothing added for tax or shipping"),
-  currency,
-});
+export const Quote = z
+  .object({
+    product_id: z.uuid().nullable().describe("The one product's id, or null if there are several."),
+    quantity: z.int().min(1).describe("The units of all items together."),
+    items: z.array(Item).describe("One entry for each product, in the order first sent."),
+    total: money("The price of all items, with nothing added for tax or shipping"),
+    currency,
+  })
+  .meta({ id: "Quote" });
 
 export const Order = z
   .object({

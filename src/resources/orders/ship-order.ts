@@ -8,6 +8,7 @@ export const shipOrder = defineWrite({
   id: "shipOrder",
   route: "POST /orders/{id}/ship",
   scope: "orders:fulfill",
+  consequence: "irreversible",
   summary: "Ship an order",
   description: `Call this when the goods leave. ${describeStep("shipOrder")} That is final.`,
   input: fields({

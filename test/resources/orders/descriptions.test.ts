@@ -1,0 +1,34 @@
+import { expect, it } from "vitest";
+import { send } from "../../support/http.ts";
+import { newKey } from "../../support/keys.ts";
+import { toolsFor } from "../../support/mcp.ts";
+
+const BUYER = ["products:read", "orders:read", "orders:write"];
+
+it("keeps a buyer's tools under 13 KB, since a model pays for them on every turn", async () => {
+  const buyer = await newKey({ scopes: BUYER });
+  const paidFor = (await toolsFor(buyer)).map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema,
+  }));
+  expect(paidFor.map(({ name }) => name)).toContain("createOrder");
+  expect(JSON.stringify(paidFor).length).toBeLessThan(13_000);
+});
+
+it.each([
+  ["the whole spec", 100, ""],
+  ["a buyer's spec", 40, `?scopes=${BUYER}`],
+])("keeps %s within %i KiB", async (_, limit, query) => {
+  expect((await send(`GET /openapi.json${query}`)).text.length).toBeLessThan(limit * 1024);
+});
+
+it("has a host ask first before an order, and not before a quote", async () => {
+  const { paths, components } = (await send("GET /openapi.json")).body;
+  expect(paths["/orders"].post["x-openai-isConsequential"]).toBe(true);
+  expect(paths["/orders/quote"].post["x-openai-isConsequential"]).toBe(false);
+  expect(components.schemas.Event.properties.order.$ref).toBe("#/components/schemas/Order");
+  const tools = await toolsFor(await newKey({ scopes: BUYER }));
+  const { annotations } = tools.find(({ name }) => name === "createOrder");
+  expect(annotations).toMatchObject({ destructiveHint: true, openWorldHint: true });
+});
