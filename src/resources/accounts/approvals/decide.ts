@@ -20,6 +20,7 @@ export const approveRequest = defineWrite({
   id: "approveRequest",
   route: "POST /approvals/{id}/approve",
   scope: OWNER_SCOPE,
+  consequence: "spends",
   summary: "Approve a request",
   description:
     "Call this only on a person's word. The key that asked may then send the same request " +
@@ -35,6 +36,7 @@ export const denyRequest = defineWrite({
   id: "denyRequest",
   route: "POST /approvals/{id}/deny",
   scope: OWNER_SCOPE,
+  consequence: "irreversible",
   summary: "Deny a request",
   description:
     "Call this to refuse a request over budget. The key that asked is told so, and cannot ask " +
