@@ -11,13 +11,13 @@ import { Components } from "./components.ts";
 import { STANDING_HEADERS } from "./headers.ts";
 import { Meta, PageMeta, problemSchema } from "./problem-schema.ts";
 import { requestOf } from "./request.ts";
-import { type Answering, addExamples, failuresOf, successOf } from "./responses.ts";
+import { type Answering, addExamples, type Failure, failuresOf, successOf } from "./responses.ts";
 import { namedSchema } from "./schemas.ts";
 import { webhookRoute } from "./webhooks.ts";
 
 /**
- * With `scopes`, it is the short form for an agent: what they may call. It leaves the
- * meanings and examples of errors to /errors.
+ * With `scopes`, it is the short form for an agent: what they may call. It leaves out /health, and
+ * the meanings, examples and headers of errors, since each error's body says what to do.
  */
 export function openApiDocument(site: Site, scopes?: string[]): object {
   const { api, origin, env, settings } = site;
@@ -38,20 +38,22 @@ export function openApiDocument(site: Site, scopes?: string[]): object {
   const routes = api.operations
     .map((operation) => routeOf(operation, site, components))
     .filter(({ operationId }) => operations.some(({ id }) => id === operationId))
-    .concat(healthRoute(site, components));
+    .concat(scopes ? [] : healthRoute(site, components));
   const webhooks = (isAllowed(["admin"]) ? api.resources : [])
     .flatMap((resource) => resource.webhooks?.(api) ?? [])
     .map((webhook) => webhookRoute(webhook, components));
 
-  const used = components.usedBy([routes, webhooks]);
-  const failures = used.filter(({ section }) => section === "responses").map(({ value }) => value);
-  if (!scopes) addExamples(failures, problems, site);
+  const failures = components
+    .usedBy(routes)
+    .flatMap(({ section, value }) => (section === "responses" ? (value as Failure) : []));
+  if (scopes) for (const failure of failures) delete failure.headers;
+  else addExamples(failures, problems, site);
 
   const app = new OpenAPIHono();
   const registry = app.openAPIRegistry;
   for (const route of routes) registry.registerPath(route);
   for (const webhook of webhooks) registry.registerWebhook(webhook);
-  for (const { section, name, value } of used) {
+  for (const { section, name, value } of components.usedBy([routes, webhooks])) {
     registry.registerComponent(section, name, value as never);
   }
   registry.registerComponent("securitySchemes", "apiKey", {

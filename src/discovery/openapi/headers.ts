@@ -19,8 +19,7 @@ export type HeaderName = keyof typeof HEADERS;
 /** Said once, and not under every status of every operation. */
 export const STANDING_HEADERS =
   "Every answer has the header `X-Request-Id`. Once a request is counted, its answer also has " +
-  "`RateLimit-Policy` and `RateLimit`, as the 429 describes them. A replay has " +
-  "`Idempotency-Replayed: true`.";
+  "`RateLimit-Policy` and `RateLimit`. A replay has `Idempotency-Replayed: true`.";
 
 export function headerRefs(
   names: HeaderName[],

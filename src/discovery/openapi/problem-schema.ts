@@ -29,7 +29,7 @@ export const Meta = z
 
 export const PageMeta = z
   .object({
-    ...Meta.shape,
+    ...Meta.omit({ replayed: true }).shape,
     next_cursor: z
       .string()
       .nullable()

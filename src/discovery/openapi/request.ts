@@ -34,7 +34,9 @@ export function requestOf(operation: Operation, components: Components): Request
   const parts = (parameters.length > 0 ? { parameters } : {}) as RequestParts;
   if (method === "GET") return parts;
 
-  const schema = namedSchema(bodyOf(operation), "input", name, components);
+  // Equal bodies share one schema, and many hold only the key.
+  const bodyName = ownFieldNames(operation).length > 0 ? name : "PlainInput";
+  const schema = namedSchema(bodyOf(operation), "input", bodyName, components);
   const writes = operation.kind === "write";
   const required = writes || needsBody(operation);
   // A write's `example` would have to show a key, and clients would send that one.

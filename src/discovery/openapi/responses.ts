@@ -16,8 +16,9 @@ export type Answering = Pick<
   "id" | "kind" | "status" | "output" | "deprecated" | "location"
 >;
 
-interface Failure {
+export interface Failure {
   description: string;
+  headers?: object;
   content: Record<string, { example?: object }>;
 }
 
@@ -93,10 +94,10 @@ function codesAndAdvice(problems: Problem[]): string {
 }
 
 /** Gives each status one example, in its first response. /errors has one of every code. */
-export function addExamples(responses: object[], problems: Problem[], site: Site): void {
+export function addExamples(responses: Failure[], problems: Problem[], site: Site): void {
   for (const problem of uniqBy(problems, ({ type }) => type.status)) {
     const listsIt = ({ description }: Failure) => description.includes(`\`${problem.type.code}\``);
-    for (const content of Object.values((responses as Failure[]).find(listsIt)?.content ?? {})) {
+    for (const content of Object.values(responses.find(listsIt)?.content ?? {})) {
       content.example = usageOf(problem, site).example;
     }
   }
