@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempDisposableSync, readdirSync, readFileSync } from "node:fs";
+import { mkdtempDisposableSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -20,24 +20,33 @@ export interface Build {
 const read = (...path: string[]): string => readFileSync(join(...path), "utf8");
 
 /** The very bundle that a deploy would upload. */
-export function buildWorker(): Build {
+export function buildWorker(root = ROOT): Build {
   using out = mkdtempDisposableSync(join(tmpdir(), "bench-"));
   execFileSync(
     process.execPath,
     [WRANGLER, "deploy", "--dry-run", "--env=", "--outdir", out.path],
     {
-      cwd: ROOT,
+      cwd: root,
       env: { ...process.env, WRANGLER_SEND_METRICS: "false" },
     },
   );
   return {
     code: read(out.path, "index.js"),
     sourceMap: read(out.path, "index.js.map"),
-    schema: readdirSync(join(ROOT, "migrations"))
+    schema: readdirSync(join(root, "migrations"))
       .filter((file) => file.endsWith(".sql"))
       .sort()
-      .flatMap((file) => unstable_splitSqlQuery(read(ROOT, "migrations", file))),
+      .flatMap((file) => unstable_splitSqlQuery(read(root, "migrations", file))),
   };
+}
+
+/** The same for an earlier commit, on today's packages. */
+export function buildCommit(commit: string): Build {
+  using folder = mkdtempDisposableSync(join(tmpdir(), "bench-"));
+  const archive = execFileSync("git", ["archive", commit], { cwd: ROOT, maxBuffer: 2 ** 26 });
+  execFileSync("tar", ["-x"], { cwd: folder.path, input: archive });
+  symlinkSync(join(ROOT, "node_modules"), join(folder.path, "node_modules"));
+  return buildWorker(folder.path);
 }
 
 /** One of the files in workers/. */

@@ -5,6 +5,7 @@ import { availableParallelism, cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { buildWorker } from "./build.ts";
 import { INTERFACES } from "./calls.ts";
+import { baseline } from "./parts/baseline.ts";
 import { growth } from "./parts/growth.ts";
 import { operations } from "./parts/operations.ts";
 import { orders } from "./parts/orders.ts";
@@ -13,7 +14,7 @@ import { start } from "./parts/start.ts";
 import { profile } from "./profile.ts";
 import { oneOf } from "./report.ts";
 
-const parts = { orders, operations, growth, refusals, start };
+const parts = { orders, baseline, operations, growth, refusals, start };
 const partNames = Object.keys(parts) as (keyof typeof parts)[];
 
 const { values, positionals } = parseArgs({

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { type Build, bundle } from "../build.ts";
 import type { Call } from "../calls.ts";
 import { interleave, median, printTable, type Row, ratios, spread, verdict } from "../report.ts";
-import { basket, call, STOCK, someOrders } from "../shop.ts";
+import { basket, buyer, call, STOCK, someOrders } from "../shop.ts";
 import { type Contender, startStage, type Target } from "../stage.ts";
 
 const STACKS = ["ours", "usual", "bare"] as const;
@@ -32,11 +32,12 @@ export async function orders(build: Build): Promise<void> {
     measure: (target, calls) => target.playOverSocket(calls, CALLERS).then(perSecond),
   });
   const latency = await race(build, {
-    orders: 16,
+    orders: 24,
     warmUp: 2,
     rounds: 6,
     setUp: { wrapper: "probe", hopMs: HOP_MS },
-    measure: async (target, calls) => median((await target.play(calls)).eachMs),
+    measure: async (target, calls) =>
+      median((await target.play(calls.map((order) => ({ ...order, apiKey: buyer(0) })))).eachMs),
   });
 
   const row = (
@@ -55,15 +56,15 @@ export async function orders(build: Build): Promise<void> {
     ["measure", "ours", "usual stack", "bare write", "times better than usual", "target (aim)", ""],
     [
       row(`orders a second, ${CALLERS} callers`, inside, ratios(inside.ours, inside.usual), {
-        target: 2,
-        aim: 4,
+        target: 3.5,
+        aim: 4.5,
       }),
       row("the same over a socket", socket, ratios(socket.ours, socket.usual)),
       row(
-        `p50 in ms, one caller, ${HOP_MS} ms a hop`,
+        `p50 in ms, one busy key, ${HOP_MS} ms a hop`,
         latency,
         ratios(latency.usual, latency.ours),
-        { target: 2.5, aim: 3 },
+        { target: 4.5, aim: 5.5 },
       ),
     ],
   );
