@@ -2,16 +2,22 @@
 import { spawnSync } from "node:child_process";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { cancel, confirm, intro, isCancel, log, outro, text } from "@clack/prompts";
+import { cancel, confirm, intro, isCancel, log, outro, select, text } from "@clack/prompts";
+import template from "../package.json" with { type: "json" };
 import { nameOf, objectionTo } from "./folder.js";
+import { commitTemplate, git as runGit, tryGit } from "./git.js";
 import { writeProject } from "./project.js";
+import { upgrade } from "./upgrade/index.js";
 
 const DEFAULT_FOLDER = "my-api";
 const USAGE = `Usage: create-edge-orders [folder] [options]
 
+  --blank        Leave out the shop, and start with one small example resource.
   -y, --yes      Ask nothing. The folder is ${DEFAULT_FOLDER} unless you name one.
   --no-install   Leave the dependencies to the first command that you run.
-  --no-git       Do not run git init.`;
+  --no-git       Do not start a git repository.
+
+In a project, --upgrade [--from <the older template>] merges this template into it.`;
 
 /**
  * @param {string} message
@@ -30,6 +36,9 @@ function readArguments() {
         yes: { type: "boolean", short: "y" },
         "no-install": { type: "boolean" },
         "no-git": { type: "boolean" },
+        blank: { type: "boolean" },
+        upgrade: { type: "boolean" },
+        from: { type: "string" },
         help: { type: "boolean", short: "h" },
       },
     });
@@ -55,6 +64,14 @@ if (given.help) {
   console.log(USAGE);
   process.exit(0);
 }
+if (given.upgrade) {
+  try {
+    process.exit(upgrade(resolve(given.folder ?? "."), given.from));
+  } catch (error) {
+    console.error(`\n${/** @type {Error} */ (error).message}`);
+    process.exit(1);
+  }
+}
 const mayAsk = !given.yes && process.stdin.isTTY;
 
 /** @param {string} message */
@@ -73,10 +90,43 @@ function askForFolder() {
   );
 }
 
+const askWhetherBlank = () =>
+  answerTo(
+    select({
+      message: "Start from which?",
+      options: [
+        {
+          value: false,
+          label: "The shop",
+          hint: "products, orders and payments, as a full example",
+        },
+        { value: true, label: "Blank", hint: "the same engine, and one small resource" },
+      ],
+    }),
+  );
+
+/**
+ * The untouched template is the first commit, which `npm run upgrade` later merges from.
+ * @param {string} cwd
+ * @param {import("./project.js").Project} project
+ */
+function startRepository(cwd, project) {
+  runGit(cwd, ["init"]);
+  if (tryGit(cwd, ["rev-parse", "--verify", "HEAD"]).ok) return "Left the git repository as it was";
+  const title = `Start from template ${template.version}`;
+  const commit = commitTemplate(cwd, { write: (folder) => writeProject(folder, project), title });
+  runGit(cwd, ["reset", "--quiet", commit]);
+  return "Started a git repository";
+}
+
 intro("Edge Orders");
 const folder = given.folder || (await askForFolder());
 const objection = objectionTo(folder);
 if (objection) stop(`${objection} Nothing was written.`);
+const project = {
+  name: nameOf(folder),
+  blank: Boolean(given.blank || (mayAsk && (await askWhetherBlank()))),
+};
 const install = !given["no-install"] && (await wants("Install the dependencies now?"));
 const git = !given["no-git"] && (await wants("Start a git repository?"));
 
@@ -91,15 +141,18 @@ const nextSteps = [
   .join("");
 
 try {
-  writeProject(cwd, nameOf(folder));
+  writeProject(cwd, project);
   log.success(`Created ${nameOf(folder)} in ${cwd}`);
 } catch (error) {
   stop(`Could not write the project: ${/** @type {Error} */ (error).message}`);
 }
 
 if (git) {
-  if (spawnSync("git", ["init"], { cwd }).status === 0) log.success("Started a git repository");
-  else log.warn("git init failed. The project works without it.");
+  try {
+    log.success(startRepository(cwd, project));
+  } catch (error) {
+    log.warn(`${/** @type {Error} */ (error).message}\nThe project works without a repository.`);
+  }
 }
 
 if (install) {
@@ -111,4 +164,4 @@ if (install) {
   }
 }
 
-outro(`Ready. To serve the API and place your first order:\n${nextSteps}`);
+outro(`Ready. To serve the API and send your first request:\n${nextSteps}`);

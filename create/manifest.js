@@ -36,16 +36,20 @@ const pick = (section, keeps) =>
 /**
  * The package.json of a new project.
  * @param {string} name
+ * @param {string[]} [unused] Packages to leave out.
  */
-export const manifestOf = (name) => ({
+export const manifestOf = (name, unused = []) => ({
   name,
-  version: template.version,
+  version: "0.1.0",
   private: true,
   type: template.type,
   imports: template.imports,
   engines: template.engines,
   scripts: pick(template.scripts, (key) => !TOOLING_SCRIPTS.includes(key)),
-  dependencies: pick(template.devDependencies, (key) => WORKER_PACKAGES.includes(key)),
+  dependencies: pick(
+    template.devDependencies,
+    (key) => WORKER_PACKAGES.includes(key) && !unused.includes(key),
+  ),
   devDependencies: pick(
     template.devDependencies,
     (key) => ![...WORKER_PACKAGES, ...TOOLING_PACKAGES].includes(key),
@@ -54,6 +58,3 @@ export const manifestOf = (name) => ({
   scarfSettings: template.scarfSettings,
   cloudflare: template.cloudflare,
 });
-
-/** @param {unknown} value */
-export const toJson = (value) => `${JSON.stringify(value, null, 2)}\n`;

@@ -4,7 +4,8 @@ import { execFileSync } from "node:child_process";
 import { cpSync, mkdtempDisposableSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { manifestOf, toJson } from "./manifest.js";
+import { toJson } from "./files.js";
+import { manifestOf } from "./manifest.js";
 
 using folder = mkdtempDisposableSync(join(tmpdir(), "lock-"));
 const cwd = folder.path;

@@ -7,9 +7,15 @@ export function fail(message: string): never {
 }
 
 /** Reads a command's options, and refuses any other. */
-export function readOptions<const Options extends ParseArgsOptionsConfig>(
+export const readOptions = <const Options extends ParseArgsOptionsConfig>(
   usage: string,
   options: Options,
+) => readArguments(usage, options).values;
+
+export function readArguments<const Options extends ParseArgsOptionsConfig>(
+  usage: string,
+  options: Options,
+  { allowPositionals = false } = {},
 ) {
   if (process.argv.some((option) => option === "--help" || option === "-h")) {
     console.log(`Usage: ${usage}`);
@@ -22,7 +28,7 @@ export function readOptions<const Options extends ParseArgsOptionsConfig>(
     }
   }
   try {
-    return parseArgs({ options }).values;
+    return parseArgs({ options, allowPositionals });
   } catch (error) {
     fail(`${(error as Error).message}\nUsage: ${usage}`);
   }

@@ -1,9 +1,9 @@
 // drizzle-kit notices a change, asks about renames and records the tables in a snapshot. Its SQL
 // counts on turning foreign keys off, which D1 forbids, so the SQL is written anew from that record.
-import { cpSync, mkdirSync, mkdtempDisposableSync, readdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, mkdtempDisposableSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { type Draft, type DraftOptions, draftMigration } from "./draft.ts";
-import { replayHistory } from "./history.ts";
+import { historyOf, replayHistory } from "./history.ts";
 import { planChanges } from "./plan.ts";
 import { Refusal } from "./refusal.ts";
 import { rehearse } from "./rehearse.ts";
@@ -31,8 +31,8 @@ export function generateMigration({
   const draft = draftMigration(project, scratch.path, options);
   if (!draft) return undefined;
 
-  const history = readdirSync(migrations).filter((file) => file.endsWith(".sql"));
-  const later = history.find((file) => file >= draft.file);
+  const history = historyOf(migrations);
+  const later = history.map((path) => basename(path)).find((file) => file >= draft.file);
   if (later) {
     throw new Refusal(
       `The new migration, ${draft.file}, would run before ${later}, which drizzle-kit did not ` +
@@ -43,10 +43,7 @@ export function generateMigration({
 
   const { sql, warnings } = options.custom
     ? { sql: "-- Write your SQL here.\n", warnings: [] }
-    : writeSql(
-        history.sort().map((file) => join(migrations, file)),
-        draft,
-      );
+    : writeSql(history, draft);
   writeFileSync(join(migrations, draft.file), sql);
   cpSync(draft.metaFolder, join(migrations, "meta"), { recursive: true });
   return { path: join(migrations, draft.file), warnings };

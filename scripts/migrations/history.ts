@@ -1,8 +1,16 @@
 // The database that the migrations so far have made, with all that was added to them by hand.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { constants, DatabaseSync } from "node:sqlite";
 import { orRefuse } from "./refusal.ts";
 import { joinStatements } from "./sql.ts";
+
+/** The paths of a folder's migrations, in the order in which wrangler applies them. */
+export const historyOf = (folder: string): string[] =>
+  readdirSync(folder)
+    .filter((file) => file.endsWith(".sql"))
+    .sort()
+    .map((file) => join(folder, file));
 
 /** `backfilled` holds "table.column" for each column that some migration updates. */
 export function replayHistory(

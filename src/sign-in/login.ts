@@ -1,5 +1,5 @@
 import { findGrant, refusalOf } from "../core/access/grant.ts";
-import { hashSecret, isWellFormed } from "../core/access/secret.ts";
+import { findSecretIn, hashSecret, isWellFormed } from "../core/access/secret.ts";
 import type { PageContext } from "../pages/context.ts";
 
 /** The id of the API key that the person will act as, or what to tell them. */
@@ -9,7 +9,7 @@ export type Login = { keyId: string; error?: undefined } | { keyId?: undefined; 
 export async function logIn(c: PageContext): Promise<Login> {
   const { password } = await c.req.parseBody();
   // A pasted key often brings quotes, spaces or "Bearer" with it.
-  const [secret = ""] = String(password).match(/eo_\w+/) ?? [];
+  const secret = findSecretIn(String(password));
   const grant = isWellFormed(secret) && (await findGrant(c.var.context, hashSecret(secret)));
   if (!grant) return { error: "That is not a key for this site. Check that you copied all of it." };
 

@@ -1,6 +1,7 @@
 import type { FC } from "hono/jsx";
 import type { Api } from "#core";
 import { countPublicCall } from "../core/access/authenticate.ts";
+import { KEY_PREFIX } from "../core/access/secret.ts";
 import type { PageContext } from "../pages/context.ts";
 import { Field, Layout } from "../pages/layout.tsx";
 import { logIn } from "./login.ts";
@@ -24,7 +25,7 @@ export const showSignIn = async (c: PageContext, api: Api, error?: string): Prom
         <Field
           name="password"
           label="Your key"
-          hint={`Paste the key that ${api.title} gave you. It starts with eo_.`}
+          hint={`Paste the key that ${api.title} gave you. It starts with ${KEY_PREFIX}.`}
           error={error}
           control={(it) => (
             <input {...it} type="password" autocomplete="current-password" required autofocus />

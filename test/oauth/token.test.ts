@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { api } from "../../src/app.ts";
+import { KEY_PREFIX } from "../../src/core/access/secret.ts";
 import { newBrowser } from "../support/browser.ts";
 import { stopClock } from "../support/clock.ts";
 import { runCron } from "../support/cron.ts";
@@ -22,7 +23,7 @@ test("the token is a child key on the terms that were chosen", async () => {
   const { owner, allowed, redeem } = await consent({ query: { scope: `${scope} offline_access` } });
   const token = await redeem();
   expect(token.body).toEqual({
-    access_token: expect.stringMatching(/^eo_/),
+    access_token: expect.stringMatching(`^${KEY_PREFIX}`),
     token_type: "Bearer",
     expires_in: 7 * 86_400,
     scope,

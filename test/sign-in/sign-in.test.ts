@@ -57,7 +57,7 @@ test("a wrong or dead key is told why, and stores nothing", async () => {
     const page = await newBrowser().post("/sign-in", { password });
     expect([page.status, page.headers.get("Set-Cookie")]).toEqual([400, null]);
     expect(page.text).toContain(why);
-    expect(page.text).not.toMatch(/eo_\w/);
+    expect(page.text).not.toMatch(/_[0-9a-f]{56}/);
   }
   expect(await countRows("sessions")).toBe(before);
 });

@@ -1,19 +1,25 @@
 import { hash, randomBytes } from "node:crypto";
 
-const SECRET = /^eo_([0-9a-f]{48})([0-9a-f]{8})$/;
+/** Lets secret scanners find a leaked key. If you change it, keys with the old one still work. */
+export const KEY_PREFIX = "eo_";
+
+const SECRET = /\b[a-z0-9]{1,12}_([0-9a-f]{48})([0-9a-f]{8})\b/;
 
 const checksumOf = (random: string): string => hash("sha256", random).slice(0, 8);
 
-/** The prefix lets secret scanners find a leaked key. The checksum lets junk fail with no I/O. */
+/** The checksum lets junk fail with no I/O. */
 export function newSecret(): string {
   const random = randomBytes(24).toString("hex");
-  return `eo_${random}${checksumOf(random)}`;
+  return `${KEY_PREFIX}${random}${checksumOf(random)}`;
 }
 
 export function isWellFormed(secret: string): boolean {
-  const [, random, checksum] = SECRET.exec(secret) ?? [];
-  return random !== undefined && checksumOf(random) === checksum;
+  const [whole, random, checksum] = SECRET.exec(secret) ?? [];
+  return whole === secret && random !== undefined && checksumOf(random) === checksum;
 }
+
+/** The secret in what a person has pasted, which may have quotes or other words around it. */
+export const findSecretIn = (text: string): string => SECRET.exec(text)?.[0] ?? "";
 
 /** The only form in which a secret is stored. 192 random bits need no salt and no stretching. */
 export const hashSecret = (secret: string): string => hash("sha256", secret);

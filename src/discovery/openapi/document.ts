@@ -1,6 +1,7 @@
 import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
 import * as z from "zod";
 import { holdsScope } from "../../core/access/grant.ts";
+import { KEY_PREFIX } from "../../core/access/secret.ts";
 import { instructionsOf } from "../../core/instructions.ts";
 import { describeOperation } from "../../core/operations/describe.ts";
 import type { Operation } from "../../core/operations/operation.ts";
@@ -59,7 +60,7 @@ export function openApiDocument(site: Site, scopes?: string[]): object {
   registry.registerComponent("securitySchemes", "apiKey", {
     type: "http",
     scheme: "bearer",
-    description: "An API key, which starts with eo_.",
+    description: `An API key, which starts with ${KEY_PREFIX}.`,
   });
 
   const tags = new Set([...routes, ...webhooks].flatMap((route) => route.tags ?? []));

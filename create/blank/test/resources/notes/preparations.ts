@@ -1,0 +1,5 @@
+import type { Preparations } from "../../support/types.ts";
+
+export const PREPARATIONS: Preparations = {
+  createNote: () => ({ title: crypto.randomUUID() }),
+};
