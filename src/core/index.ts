@@ -37,7 +37,7 @@ export { defineWrite } from "./operations/write.ts";
 export { defineRead } from "./operations/read.ts";
 /**
  * @example
- * defineList({ …, handler: () => ({ table: rooms, entry: (row) => row, orderBy: rooms.name }) })
+ * defineList({ …, handler: () => ({ table: rooms, orderBy: rooms.name }) })
  */
 export { defineList } from "./operations/list.ts";
 /** @example input: fields({ day: day.optional(), ...pageFields }) */

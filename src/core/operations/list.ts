@@ -49,11 +49,19 @@ export const pageFields = {
 
 type Listable = SQLiteTable & { seq: SQLiteColumn; id: SQLiteColumn };
 
-interface ListPlan<Entry, Code extends string, Table extends Listable = Listable> {
+type ListPlan<Entry, Code extends string, Table extends Listable = Listable> = Rows<Code, Table> &
+  (
+    | {
+        /** Makes an entry of a row, in TypeScript or in SQL. */
+        entry: ((row: Table["$inferSelect"]) => Entry) | SQL<Entry>;
+      }
+    // A row that has the members of `output` is its own entry.
+    | { entry?: never; table: { $inferSelect: Entry } }
+  );
+
+interface Rows<Code extends string, Table extends Listable> {
   guards?: Guards<Code>;
   table: Table;
-  /** Makes an entry of a row, in TypeScript or in SQL. */
-  entry: ((row: Table["$inferSelect"]) => Entry) | SQL<Entry>;
   /** The rows that this caller may know of. */
   visible?: SQL;
   filters?: (SQL | undefined)[];
@@ -216,7 +224,8 @@ const unknownCursor = validationFailed([
 ]);
 
 function pageStatements(plan: AnyPlan, start: Record<string, unknown>): PageStatements {
-  const { table, entry, visible, guards = [], filters = [] } = onlyMembers(plan, OF_A_LIST);
+  const { table, visible, guards = [], filters = [] } = onlyMembers(plan, OF_A_LIST);
+  const { entry = (row: unknown) => row } = plan;
   const sorted = [plan.orderBy ?? []].flat().map(sortKeyOf);
   const descending = sorted.at(-1)?.descending ?? !plan.oldestFirst;
   const keys = [...sorted, { expression: table.seq, descending }];

@@ -14,7 +14,6 @@ export const listNotes = defineList({
 
   handler: ({ caller }) => ({
     table: notes,
-    entry: (note) => note,
     visible: eq(notes.account_id, caller.accountId),
   }),
 });
