@@ -38,6 +38,13 @@ const WhoAsks: FC<{ requester: Requester }> = ({ requester }) => {
   );
 };
 
+/** A metadata document may change once it has been shown, so the form names the redirect. */
+function actionOf(c: PageContext, { redirectUri }: Requester): string {
+  const url = new URL(c.req.url);
+  url.searchParams.set("redirect_uri", redirectUri);
+  return url.pathname + url.search;
+}
+
 const Deny: FC = () => (
   <button type="submit" name="decision" value="deny" formnovalidate>
     Deny
@@ -65,7 +72,7 @@ export const consentPage = async (
           you know where the access goes.
         </Notice>
       </div>
-      <form class="card" method="post">
+      <form class="card" method="post" action={actionOf(c, offer.request)}>
         <fieldset>
           <legend>It may</legend>
           {offer.scopes.map((scope) => (
@@ -148,7 +155,7 @@ export const cannotConsentPage = async (
 ): Promise<Response> =>
   c.html(
     <Layout site={api.title} title="This key cannot connect the app" narrow>
-      <form class="card" method="post">
+      <form class="card" method="post" action={actionOf(c, offer.request)}>
         <Notice tone="bad">
           {REASONS[reason]} Sign out and use another key, or ask {api.title} for one.
         </Notice>

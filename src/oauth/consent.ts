@@ -1,5 +1,6 @@
 // /oauth/authorize. The form posts back to the same URL, so nothing is stored until "Allow".
 import { type Api, holdsScope } from "#core";
+import { countPublicCall } from "../core/access/authenticate.ts";
 import { isLoopback } from "../core/urls.ts";
 import type { PageContext } from "../pages/context.ts";
 import { allowFormTargets } from "../pages/middleware.ts";
@@ -16,6 +17,9 @@ import { offerFor, postedChoices, suggestedChoices, termsOf } from "./consent-fo
 import { badRequestPage, cannotConsentPage, consentPage } from "./consent-pages.tsx";
 import { OAuthError } from "./errors.ts";
 import { readForm } from "./parameters.ts";
+
+/** Each one stores a code. */
+const CONSENTS = { name: "consents", limit: 20, window_seconds: 60 };
 
 const DENIED = new OAuthError("access_denied", "The person did not allow it.");
 
@@ -59,6 +63,7 @@ async function askPerson(
   const choices = postedChoices(form);
   const { terms, errors } = termsOf(choices, offer);
   if (!terms) return consentPage(c, view, choices, errors);
+  await countPublicCall(c.var.context, CONSENTS);
   const code = await issueCode(request, { parent: session.grant, terms }, c.var.context);
   return c.redirect(request.answerUrl({ code }), 303);
 }

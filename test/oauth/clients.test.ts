@@ -3,7 +3,7 @@ import { newBrowser, signedIn } from "../support/browser.ts";
 import { stopClock } from "../support/clock.ts";
 import { tally, times } from "../support/http.ts";
 import { newOwner } from "../support/keys.ts";
-import { authorizePath, CALLBACK, consent, newClientId, register } from "./flow.ts";
+import { ALLOW, authorizePath, CALLBACK, consent, newClientId, register } from "./flow.ts";
 
 describe("registration", () => {
   test("makes every client public, whatever it asks for", async () => {
@@ -70,6 +70,18 @@ describe("a metadata document", () => {
     const { text } = await (await signedIn(await newOwner())).get(authorizePath(ID));
     expect(text).toMatch(/<bdi>Published<.*Published by<\/dt><dd>app\.test</);
     expect((await (await consent({ clientId: ID })).redeem()).status).toBe(200);
+  });
+
+  test("cannot swap the redirect that the person was shown", async () => {
+    const browser = await signedIn(await newOwner());
+    serveDocument();
+    const { text } = await browser.get(authorizePath(ID, { redirect_uri: undefined }));
+    const [, action] = text.match(/<form class="card" method="post" action="([^"]+)"/);
+    const allow = () => browser.post(action.replaceAll("&amp;", "&"), ALLOW);
+    expect((await allow()).location).toContain(`${CALLBACK}?code=`);
+
+    serveDocument({ redirect_uris: ["https://other.test/callback"] });
+    expect(await allow()).toMatchObject({ status: 400, location: null });
   });
 
   const endless = () => new ReadableStream({ pull: (out) => out.enqueue(new Uint8Array(1024)) });

@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
 import { api } from "../../src/app.ts";
 import { newBrowser, signedIn } from "../support/browser.ts";
-import { must, ORIGIN, times } from "../support/http.ts";
+import { stopClock } from "../support/clock.ts";
+import { must, ORIGIN, tally, times } from "../support/http.ts";
 import { adminKey, newChild, newKey, newOwner } from "../support/keys.ts";
 import { countRows } from "../support/rows.ts";
 import {
@@ -164,6 +165,12 @@ test("a person whose account has no room for a key is told so", async () => {
   const page = await (await signedIn(owner)).post(path, ALLOW);
   expect([page.status, page.location]).toEqual([409, null]);
   expect(page.text).toMatch(/<h1>Too many/);
+});
+
+test("consents are limited for each address", async () => {
+  stopClock();
+  const browser = await asOwner();
+  expect(tally(await times(25, () => browser.post(path, ALLOW)))).toEqual({ 303: 20, 429: 5 });
 });
 
 test("anonymous requests store nothing", async () => {

@@ -105,6 +105,7 @@ test("a code lives 60 s, and is swept a day later", async () => {
 
 test.for([
   ["revoked", ({ id }) => asAdmin(`POST /keys/${id}/revoke`)],
+  ["in a closed account", ({ account_id }) => asAdmin(`POST /accounts/${account_id}/close`)],
   ["narrowed", ({ id }) => asAdmin(`PATCH /keys/${id}`, { scopes: ["account:manage"] })],
   ["made an agent's", ({ id }) => asAdmin(`PATCH /keys/${id}`, { scopes: api.agentScopes })],
 ])("a code gives nothing once the key that consented is %s", async ([, change]) => {

@@ -62,6 +62,11 @@ test("a wrong or dead key is told why, and stores nothing", async () => {
   expect(await countRows("sessions")).toBe(before);
 });
 
+test("a form that cannot be read is the sender's fault", async () => {
+  const headers = { "Content-Type": "multipart/form-data; boundary=x" };
+  expect((await newBrowser().post("/sign-in", { password: "" }, headers)).status).toBe(400);
+});
+
 test("tries are limited for each address", async () => {
   stopClock();
   const { key } = await newOwner();

@@ -190,6 +190,24 @@ it("lapses after 24 hours, and is swept 30 days later", async () => {
   expect(await countOf(agent)).toBe(1);
 });
 
+it.each([
+  ["is revoked", ({ id }) => asAdmin(`POST /keys/${id}/revoke`)],
+  ["expires", () => clock.advance(3600)],
+  ["is in a closed account", ({ account_id }) => asAdmin(`POST /accounts/${account_id}/close`)],
+])("awaits nobody once the key that asked %s", async (_, stop) => {
+  const agent = await newKey({ ...budget(100), expires_at: "2031-03-14T11:00:00Z" });
+  const id = await ask(agent);
+  await stop(agent);
+  expect(await asAdmin(`GET /approvals/${id}`)).toMatchObject({
+    status: "expired",
+    can_approve: false,
+  });
+  expect(await asAdmin("GET /approvals?status=pending")).not.toContainEqual(
+    expect.objectContaining({ id }),
+  );
+  expect((await tryAsAdmin(`POST /approvals/${id}/approve`)).status).toBe(409);
+});
+
 it("keeps a key to 20 that await a decision", async () => {
   const agent = await newKey(budget(100));
   const answers = await times(24, (i) => spend(agent, { room_name: `Room ${i}` }));

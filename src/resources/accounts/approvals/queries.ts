@@ -1,5 +1,27 @@
-import { and, eq, exists, gt, isNotNull, lte, ne, not, type SQL, sql } from "drizzle-orm";
-import { apiKeys, jsonBoolean, lookUp, type OperationContext, selectJson } from "#core";
+import {
+  and,
+  eq,
+  exists,
+  gt,
+  isNotNull,
+  isNull,
+  lte,
+  ne,
+  not,
+  notExists,
+  or,
+  type SQL,
+  sql,
+} from "drizzle-orm";
+import {
+  accounts,
+  apiKeys,
+  isLiveKey,
+  jsonBoolean,
+  lookUp,
+  type OperationContext,
+  selectJson,
+} from "#core";
 import { inReach, OWNER_SCOPE } from "../owner.ts";
 import { budgetAt } from "../spending.ts";
 import { approvals } from "../tables.ts";
@@ -12,11 +34,17 @@ export const isVisible = (context: OperationContext): SQL | undefined =>
     ? inReach(approvals.accountId, context)
     : eq(approvals.apiKeyId, context.caller.keyId);
 
-export function statusAt(now: string): SQL<Approval["status"]> {
-  return sql`iif(${and(isOpen, lte(approvals.expiresAt, now))}, 'expired', ${approvals.status})`;
-}
-
 const isAsker = eq(apiKeys.id, approvals.apiKeyId);
+
+/** An approval also lapses with the key that asked, so that nobody is left to decide in vain. */
+export function statusAt(now: string): SQL<Approval["status"]> {
+  const liveAsker = selectJson({})
+    .from(apiKeys)
+    .innerJoin(accounts, eq(accounts.id, apiKeys.accountId))
+    .where(and(isAsker, isLiveKey(now), isNull(accounts.closedAt)));
+  const hasLapsed = or(lte(approvals.expiresAt, now), notExists(liveAsker));
+  return sql`iif(${and(isOpen, hasLapsed)}, 'expired', ${approvals.status})`;
+}
 
 /** An admin or the parent of the key that asks, and never that key itself. */
 export function mayDecide({ caller, hasScope }: OperationContext): SQL {
