@@ -1,7 +1,7 @@
 // Every operation, small and large. The parts "operations" and "growth" and the profiler run these.
 import { api } from "../src/app.ts";
 import type { Call, Input } from "./calls.ts";
-import { basket, buyer, call, productId, someOrders, times } from "./shop.ts";
+import { basket, buyer, call, countTo, productId, someOrders, times } from "./shop.ts";
 import type { Target } from "./stage.ts";
 
 const { operations } = api;
@@ -38,6 +38,26 @@ const pages = (
   [`${id}, page of 1`]: repeat(id, { ...input, limit: 1 }, overrides),
   [`${id}, page of 100`]: repeat(id, { ...input, limit: 100 }, overrides),
 });
+
+/** Each call is about a row of its own, which `insert` makes from the table `n`. ?1 is now. */
+const onInserted =
+  (insert: string, id: string): Case =>
+  async ({ db }, count) => {
+    const statement = db.prepare(`${countTo(count)} ${insert} from n returning id`);
+    const { results } = await statement.bind(new Date().toISOString()).all();
+    return results.map((input) => call(id, input));
+  };
+
+/** Of a kind that never runs. */
+const FAILED_TASK = `insert into tasks (id, type, input, not_before, gave_up_at, created_at)
+  select 'task_' || lower(hex(randomblob(16))), 'retired', '{}', ?1, ?1, ?1`;
+
+/** Real requests would not do: a key may have only a few pending. */
+const PENDING_APPROVAL = `insert into approvals (id, account_id, api_key_id, operation, route,
+    fingerprint, description, cost, currency, status, created_at, expires_at)
+  select 'apr_' || lower(hex(randomblob(16))), 'acct_0', 'key_0', 'createOrder', 'POST /orders',
+    hex(randomblob(32)), '2 widgets', 200, 'USD', 'pending', ?1,
+    strftime('%Y-%m-%dT%H:%M:%fZ', ?1, '+1 day')`;
 
 const KEY = { name: "Agent", scopes: ["orders:read"] };
 const smallOrder = repeat("createOrder", basket(1));
@@ -96,6 +116,10 @@ export const cases: Record<string, Case> = {
     return results.map((input) => call("skipWebhookEvent", input));
   },
 
+  ...pages("listTasks"),
+  retryTask: onInserted(FAILED_TASK, "retryTask"),
+  discardTask: onInserted(FAILED_TASK, "discardTask"),
+
   getMe: repeat("getMe"),
   createAccount: account,
   ...pages("listAccounts"),
@@ -104,6 +128,11 @@ export const cases: Record<string, Case> = {
   ...pages("listApiKeys", { id: "acct_admin" }),
   updateApiKey: onOne(key, "updateApiKey", { name: "Renamed" }),
   revokeApiKey: onNew(key, "revokeApiKey"),
+
+  ...pages("listApprovals"),
+  getApproval: onInserted(PENDING_APPROVAL, "getApproval"),
+  approveRequest: onInserted(PENDING_APPROVAL, "approveRequest"),
+  denyRequest: onInserted(PENDING_APPROVAL, "denyRequest"),
 };
 
 const uncovered = operations.filter(
@@ -115,6 +144,8 @@ if (uncovered.length > 0) {
 
 /** Gives every list a full page of 100. */
 export async function fillPages(target: Target): Promise<void> {
+  await onInserted(FAILED_TASK, "retryTask")(target, 101);
+  await onInserted(PENDING_APPROVAL, "getApproval")(target, 101);
   await target.play(
     [
       ...someOrders(808),

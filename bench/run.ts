@@ -7,14 +7,16 @@ import { buildWorker } from "./build.ts";
 import { INTERFACES } from "./calls.ts";
 import { baseline } from "./parts/baseline.ts";
 import { growth } from "./parts/growth.ts";
+import { handlers } from "./parts/handlers.ts";
 import { operations } from "./parts/operations.ts";
 import { orders } from "./parts/orders.ts";
 import { refusals } from "./parts/refusals.ts";
 import { start } from "./parts/start.ts";
+import { webhook } from "./parts/webhook.ts";
 import { profile } from "./profile.ts";
 import { oneOf } from "./report.ts";
 
-const parts = { orders, baseline, operations, growth, refusals, start };
+const parts = { orders, baseline, handlers, webhook, operations, growth, refusals, start };
 const partNames = Object.keys(parts) as (keyof typeof parts)[];
 
 const { values, positionals } = parseArgs({

@@ -10,6 +10,8 @@ export interface Contender extends Pick<Build, "code" | "schema"> {
   wrapper?: "probe" | "unloaded";
   /** The probe adds this to every D1 and Durable Object call. */
   hopMs?: number;
+  /** Settings, on top of those in wrangler.toml. */
+  vars?: Record<string, string>;
   /** Uses that Worker's database and Durable Objects, and has none of its own. */
   storageOf?: string;
 }
@@ -40,7 +42,10 @@ const asModule = (path: string, contents: string) => ({
   contents,
 });
 
-function workerOptions(name: string, { code, wrapper, hopMs = 0, storageOf = name }: Contender) {
+function workerOptions(
+  name: string,
+  { code, wrapper, hopMs = 0, vars, storageOf = name }: Contender,
+) {
   // The references have a limiter only, or no object at all.
   const objects = config.durable_objects.bindings
     .filter(({ class_name }) => code.includes(` as ${class_name}`))
@@ -55,7 +60,7 @@ function workerOptions(name: string, { code, wrapper, hopMs = 0, storageOf = nam
       ...(wrapper ? [asModule("wrapper", bundle(wrapper))] : []),
       asModule("measured-worker", code),
     ],
-    bindings: { ...config.vars, HOP_MS: hopMs },
+    bindings: { ...config.vars, ...vars, HOP_MS: hopMs },
     d1Databases: { DB: storageOf },
     durableObjects: Object.fromEntries(objects),
     // A socket straight to the Worker, with no development proxy on the bill.

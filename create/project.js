@@ -56,6 +56,7 @@ export function writeProject(folder, { name, blank }) {
   for (const path of globSync(named, { cwd: folder })) {
     edit(path, (text) => text.replaceAll("edge-orders", name));
   }
+  edit("wrangler.toml", (text) => text.replace(/^#.*\n.*state = "deleted".*\n/gm, ""));
   edit("scripts/tsconfig.json", (text) => text.replace(/"include".*\]/s, '"include": ["."]'));
   edit("src/app.ts", (text) => text.replace('"Edge Orders"', `"${titleOf(name)}"`));
   edit("src/core/access/secret.ts", (text) => text.replace('"eo_"', `"${keyPrefixOf(name)}"`));

@@ -93,6 +93,12 @@ describe("from an empty account to production", async () => {
     assert.deepEqual(flags, ["global_fetch_strictly_public"]);
   });
 
+  it("replaces the Durable Object that 0.1.0 sent webhooks from", () => {
+    const { exports } = workers.get("edge-orders").metadata;
+    assert.deepEqual(exports.WebhookSender, { type: "durable-object", state: "deleted" });
+    assert.equal(binding("edge-orders", "TASKS").class_name, "TaskRunner");
+  });
+
   it("ships the cron and the files of /docs, but no sandbox, key or demo data", () => {
     const { metadata, schedules } = workers.get("edge-orders");
     assert.equal(schedules.length, 1);

@@ -56,13 +56,18 @@ export async function growth(build: Build): Promise<void> {
 
   const idle = await large.play([cron]);
   await makeStale(large, 100_000);
+  const kept = large.db.prepare(
+    "select (select count(*) from events) + count(*) as n from idempotency_keys",
+  );
+  const rowsBefore = Number(await kept.first("n"));
   await large.usage();
   const { totalMs } = await large.play([cron]);
-  const { d1Calls, rowsWritten } = await large.usage();
+  const usage = await large.usage();
+  const deleted = rowsBefore - Number(await kept.first("n"));
   printTable(
-    "The cron's sweep at 100,000 orders",
-    ["ms with nothing stale", "ms with everything stale", "its D1 calls", "its rows written"],
-    [[idle.totalMs, totalMs, d1Calls, rowsWritten]],
+    "One cron's clean-up at 100,000 orders",
+    ["ms with nothing stale", "ms with everything stale", "D1 calls", "rows deleted", "rows read"],
+    [[idle.totalMs, totalMs, usage.d1Calls, deleted, usage.rowsRead]],
   );
 }
 

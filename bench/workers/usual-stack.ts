@@ -111,15 +111,25 @@ const OrderInput = z.union([
   z.strictObject({ items: z.array(z.strictObject(line)).min(1).max(50), ...extras }),
 ]);
 
-export default new Hono<App>().post(
-  "/orders",
-  logged,
-  authenticated,
-  rateLimited,
-  idempotent,
-  async (c) => {
+const Repricing = z.strictObject({ product_id: z.guid(), price: z.int().min(0).max(1e6) });
+
+export default new Hono<App>()
+  .use(logged, authenticated, rateLimited, idempotent)
+  .post("/orders", async (c) => {
     const { data, error } = OrderInput.safeParse(await c.req.json());
     if (error) return c.json({ error: error.issues }, 422);
     return created(await placeOrder(c.env.DB, data, c.var.payer), c.var.requestId);
-  },
-);
+  })
+  // As in handlers.ts, though nothing here checks that the read still holds.
+  .post("/with-read", async (c) => {
+    const { data, error } = Repricing.safeParse(await c.req.json());
+    if (error) return c.json({ error: error.issues }, 422);
+    const { DB } = c.env;
+    const { product_id, price } = data;
+    const found = await DB.prepare("select price from products where id = +?")
+      .bind(product_id)
+      .first();
+    if (!found) return c.json({ error: "No such product" }, 404);
+    await DB.prepare("update products set price = ? where id = +?").bind(price, product_id).run();
+    return c.json({ data: { price }, meta: { request_id: c.var.requestId } });
+  });

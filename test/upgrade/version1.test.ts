@@ -4,7 +4,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished }
 import { stopClock } from "../support/clock.ts";
 import { deployment, fieldErrorsOf, must, send, tally, times } from "../support/http.ts";
 import { inNode } from "../support/in-node.ts";
-import { startRunner } from "../support/runner.ts";
+import { soon, startRunner } from "../support/runner.ts";
 import { delivered, reads, secrets, startAfresh, stoppedAt, upgrade, writes } from "./version1.ts";
 
 const sendAs = (name, route, body, options) =>
@@ -220,6 +220,26 @@ describe("the first requests", () => {
     expect(events).toHaveLength(backlog.length + 1);
     expect(byOrder(events)).toMatchObject(byOrder([...backlog, { order }]));
   });
+});
+
+it("an account that was closed with pending orders has them cancelled", async () => {
+  const pending = orders.find(({ status }) => status === "pending");
+  await upgrade([`update accounts set closed_at = created_at where id = '${pending.account_id}'`]);
+  const runner = await startRunner({ keepsWaiting: true });
+  await runner.wake();
+  await soon(() => mustAs("admin", "GET /tasks?status=pending")).toEqual([]);
+
+  const after = await mustAs("admin", "GET /orders?limit=100");
+  const statusOf = ({ id }) => after.find((order) => order.id === id).status;
+  const isOpen = await mustAs("admin", "GET /accounts").then(
+    (accounts) => (id) => accounts.some((account) => account.id === id && !account.closed_at),
+  );
+  expect(orders.map(statusOf)).toEqual(
+    orders.map(({ status, account_id }) =>
+      status === "pending" && !isOpen(account_id) ? "cancelled" : status,
+    ),
+  );
+  expect(statusOf(pending)).toBe("cancelled");
 });
 
 describe("with thousands of rows beyond ASCII", () => {

@@ -6,10 +6,11 @@ import type { Placeholders } from "./prepared.ts";
 import { defineQuery } from "./query.ts";
 import { db, oneRow, selectJson } from "./select.ts";
 
-// D1 runs one query at a time, so short deletes let orders through in between. The free plan
-// allows an invocation 50 queries, which all of the cron's jobs share.
-export const ROWS_PER_DELETE = 1000;
-const DELETES_PER_SWEEP = 20;
+// D1 runs one query at a time, so short deletes let other writes through in between. The free plan
+// allows an invocation 50 queries, which all of the cron's jobs share. With a cron each minute,
+// this is 800 rows a second: a write leaves one idempotency row, and its task another.
+export const ROWS_PER_DELETE = 6000;
+const DELETES_PER_SWEEP = 8;
 
 /** Deletes the rows that `isStale` picks, up to a bound. The next sweep takes what is left. */
 export function defineSweep<V extends Values>(

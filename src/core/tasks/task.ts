@@ -104,7 +104,10 @@ export function defineTask<Schema extends z.ZodType, Result>(
     },
     enqueue(input, { at = claimed.now, lane } = {}) {
       if (!isInstalled) throw new Error(`${id} is not among the tasks of a resource`);
-      const time = is(at, SQL) ? at : new Date(at).toISOString();
+      // Times are compared as text, so they must all have one form.
+      const time = is(at, SQL)
+        ? sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${at})`
+        : new Date(at).toISOString();
       const source = sql`(select 1 as position, ${newIdInSql("task")} as id,
         ${toJson(input)} as input, ${lane ?? null} as lane, ${time} as at)`;
       return insertTasks(id, source, claimed.now);

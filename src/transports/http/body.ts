@@ -14,8 +14,8 @@ const JSON_CARRIERS =
   /^(application\/([\w.-]+\+)?json|text\/plain|application\/x-www-form-urlencoded|)\s*(;|$)/i;
 const OTHER_CHARSET = /;\s*charset\s*=(?!\s*"?(utf-?8|us-ascii)"?\s*(;|$))/i;
 
-/** Drops a BOM, and throws on bytes that are not UTF-8. */
-const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
+/** Throws on bytes that are not UTF-8. It keeps a BOM, which a signature may cover. */
+const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 async function readBytes(c: HttpContext, maxSize: number): Promise<ArrayBuffer> {
   const withinLimit = bodyLimit({
@@ -46,7 +46,7 @@ export async function readJson(c: HttpContext): Promise<unknown> {
   if (!/^(identity)?$/i.test(c.req.header("Content-Encoding") ?? "")) {
     throw unsupportedMediaType("Content-Encoding");
   }
-  const text = decode(bytes);
+  const text = decode(bytes).replace(/^\uFEFF/, "");
   return text.trim() === "" ? undefined : parseJson(text);
 }
 
