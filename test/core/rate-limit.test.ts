@@ -52,6 +52,17 @@ describe("a key's rate limit", () => {
     }
   });
 
+  it("admits a caller who waited as asked, though another was refused meanwhile", async () => {
+    const clock = stopClock();
+    const caller = await limited(1, 2);
+    await me(caller);
+    expect((await me(caller)).body.retry_after_seconds).toBe(2);
+    clock.advance(1.5);
+    expect((await me(caller)).status).toBe(429);
+    clock.advance(0.5);
+    expect((await me(caller)).status).toBe(200);
+  });
+
   it("refills evenly, and refusals use none of it", async () => {
     const clock = stopClock();
     const caller = await limited(6, 60);

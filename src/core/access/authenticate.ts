@@ -8,11 +8,9 @@ import { countUnknownKey, payerFor, rememberUnknownKey, throttleRefusal } from "
 import { dropLease, type LimiterResult, withLease } from "./lease.ts";
 import type { Meter } from "./limiter.ts";
 import { apiKeyExpired, missingKey, rateLimitExceeded, unknownKey } from "./problems.ts";
+import { forgetRefusal, unlessJustRefused } from "./recent-refusals.ts";
 import { mustBeDeclared } from "./scopes.ts";
 import { hashSecret, isWellFormed } from "./secret.ts";
-
-/** No Retry-After is under a second, so for that long a retry storm is answered from memory. */
-const recentRefusals = new QuickLRU<string, LimiterResult>({ maxSize: 5000, maxAge: 1000 });
 
 /** Keys that have worked here, which a guesser at the same address must not lock out. */
 const keysInUse = new QuickLRU<string, true>({ maxSize: 5000 });
@@ -53,23 +51,20 @@ export async function authenticate(
   return grant;
 }
 
-async function askLimiter(
+function askLimiter(
   secretHash: string,
   meter: Meter,
   scopes: string[],
   runtime: Runtime,
 ): Promise<LimiterResult> {
-  const remembered = recentRefusals.get(`${meter} ${secretHash}`);
-  if (remembered) return remembered;
-
   const ask = (toBorrow: number): Promise<LimiterResult> =>
     callStorage<LimiterResult>(runtime, () =>
       runtime.env.LIMITER.getByName(secretHash).admit(secretHash, meter, scopes, toBorrow),
     );
   const suits = (grant: Grant): boolean => !refusalOf(grant, new Date().toISOString(), scopes);
-  const { grant, quota } = await (meter === "key" ? withLease(secretHash, suits, ask) : ask(0));
-  if (!quota?.allowed) recentRefusals.set(`${meter} ${secretHash}`, { grant, quota });
-  return { grant, quota };
+  return unlessJustRefused(`${meter} ${secretHash}`, () =>
+    meter === "key" ? withLease(secretHash, suits, ask) : ask(0),
+  );
 }
 
 /** For a plain Hono route: counts the request, and throws unless its key has the scope just now. */
@@ -93,13 +88,12 @@ export async function countPublicCall(
   },
 ): Promise<undefined> {
   const limiter = `${name} from ${context.address}`;
-  const quota =
-    recentRefusals.get(limiter)?.quota ??
-    (await callStorage(context, () => context.env.LIMITER.getByName(limiter).countAddress(policy)));
-  if (!quota.allowed) {
-    if (!recentRefusals.has(limiter)) recentRefusals.set(limiter, { quota });
-    throw rateLimitExceeded(quota);
-  }
+  const { quota } = await unlessJustRefused(limiter, async () => ({
+    quota: await callStorage(context, () =>
+      context.env.LIMITER.getByName(limiter).countAddress(policy),
+    ),
+  }));
+  if (!quota.allowed) throw rateLimitExceeded(quota);
   Object.assign(context.headers, quotaHeaders(quota));
 }
 
@@ -108,6 +102,6 @@ export async function announceKeyChange(secretHash: string, runtime: Runtime): P
   dropLease(secretHash);
   await callStorage(runtime, () => runtime.env.LIMITER.getByName(secretHash).forgetGrant());
   dropLease(secretHash);
-  recentRefusals.delete(`key ${secretHash}`);
-  recentRefusals.delete(`handshake ${secretHash}`);
+  forgetRefusal(`key ${secretHash}`);
+  forgetRefusal(`handshake ${secretHash}`);
 }

@@ -12,6 +12,8 @@ export interface Quota extends RatePolicy {
   available: number;
   /** Seconds until the next request if none is available, otherwise until all are. */
   resetSeconds: number;
+  /** The least that it can take, where `resetSeconds` is rounded up to be enough. */
+  soonestMs: number;
 }
 
 export const EMPTY_BUCKET: Bucket = { used: 0, at: 0 };
@@ -38,10 +40,10 @@ export function take(
   const used = allowed ? before + 1 : before;
   const available = Math.max(0, Math.floor(policy.limit - used + ROUNDING));
   const toRefill = available > 0 ? used : used + 1 - policy.limit;
-  const seconds = Math.max(1, Math.ceil((toRefill - ROUNDING / 2) / refillPerSecond(policy)));
+  const seconds = (toRefill - ROUNDING / 2) / refillPerSecond(policy);
   // A loan starts to refill only when it ends.
-  const resetSeconds = seconds + (onLoan > 0 ? 1 : 0);
-  const quota = { ...policy, allowed, available, resetSeconds };
+  const resetSeconds = Math.max(1, Math.ceil(seconds)) + (onLoan > 0 ? 1 : 0);
+  const quota = { ...policy, allowed, available, resetSeconds, soonestMs: seconds * 1000 };
   return { bucket: { used: used - onLoan, at: now }, quota };
 }
 

@@ -29,7 +29,7 @@ const spentQuota = { name: "key", limit: 60, window_seconds: 60, available: 0, r
 const ON_A_KEY = [unknownKey, apiKeyRevoked, apiKeyExpired, accountClosed];
 
 const ON_ANY_CALL = [
-  rateLimitExceeded({ ...spentQuota, allowed: false }),
+  rateLimitExceeded({ ...spentQuota, allowed: false, soonestMs: 0 }),
   validationFailed([unknownField("colour", "Use only the names that the operation lists.")]),
   internalError,
   notMigrated,
