@@ -6,6 +6,7 @@ const TOOLING_SCRIPTS = ["bench", "prebench", "test:e2e", "pretest:e2e", "create
 const TOOLING_PACKAGES = [
   "@modelcontextprotocol/client",
   "@modelcontextprotocol/conformance",
+  "axe-core",
   "esbuild",
   "miniflare",
   "playwright-core",
@@ -55,6 +56,5 @@ export const manifestOf = (name, unused = []) => ({
     (key) => ![...WORKER_PACKAGES, ...TOOLING_PACKAGES].includes(key),
   ),
   allowScripts: template.allowScripts,
-  scarfSettings: template.scarfSettings,
   cloudflare: template.cloudflare,
 });

@@ -102,7 +102,7 @@ describe("from an empty account to production", async () => {
   it("ships the cron and the files of /docs, but no sandbox, key or demo data", () => {
     const { metadata, schedules } = workers.get("edge-orders");
     assert.equal(schedules.length, 1);
-    assert.match(metadata.assets.jwt, /swagger-ui-bundle\.js/);
+    assert.match(metadata.assets.jwt, /docs\.js/);
     assert.equal(binding("edge-orders", "SANDBOX"), undefined);
     assert.deepEqual(
       rows("edge-orders", "select id from api_keys union select id from products"),

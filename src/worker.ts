@@ -5,6 +5,7 @@ import { runJobs } from "./core/jobs.ts";
 import { once } from "./core/once.ts";
 import type { HttpEnv } from "./core/resource.ts";
 import { settingsOrDefaults } from "./core/settings.ts";
+import { deadEndsAsPages } from "./discovery/dead-ends.ts";
 import { discoveryRoutes } from "./discovery/index.ts";
 import { failingProxy, withSandbox } from "./sandbox/index.ts";
 import { hookRoutes } from "./transports/http/hooks.ts";
@@ -12,11 +13,11 @@ import { operationRoutes } from "./transports/http/operations.ts";
 import { createServer } from "./transports/http/server.ts";
 import { mcpRoute } from "./transports/mcp/route.ts";
 
-const serve = (api: Api, middleware?: MiddlewareHandler<HttpEnv>[]): Hono<HttpEnv> =>
+const serve = (api: Api, middleware: MiddlewareHandler<HttpEnv>[] = []): Hono<HttpEnv> =>
   createServer(
     api,
     [...operationRoutes(api), ...hookRoutes(api), mcpRoute(api), ...discoveryRoutes(api)],
-    middleware,
+    [deadEndsAsPages(api), ...middleware],
   );
 
 /** Puts an API behind HTTP, MCP and the discovery pages, and its jobs on the cron. */

@@ -1,29 +1,14 @@
 // Everything that can be read without an API key.
-import { html } from "hono/html";
 import type { Api } from "../core/api.ts";
 import { instructionsOf } from "../core/instructions.ts";
 import type { HttpRoute } from "../transports/http/server.ts";
-import { docsPage } from "./docs-page.ts";
+import { docsPages } from "./docs-pages.ts";
 import { errorPages } from "./error-pages.ts";
 import { healthRoute } from "./health.ts";
-import { layout } from "./html.ts";
+import { LINKS } from "./links.ts";
 import { openApiPage } from "./openapi/page.ts";
 import { type Page, pageRoutes } from "./page.ts";
 import type { Site } from "./problems.ts";
-
-const LINKS = [
-  { name: "llms", path: "/llms.txt", about: "How to work with this API, on one page" },
-  {
-    name: "openapi",
-    path: "/openapi.json",
-    about: "Every operation, field and error. Add ?scopes=a,b for only what those scopes may call",
-  },
-  { name: "mcp", path: "/mcp", about: "The same operations as MCP tools, with the same API key" },
-  { name: "docs", path: "/docs", about: "An interactive reference for people" },
-  { name: "errors", path: "/errors", about: "Every error code, and what to do about it" },
-  { name: "api_catalog", path: "/.well-known/api-catalog", about: "These links, per RFC 9727" },
-  { name: "health", path: "/health", about: "Whether the deployment is set up and working" },
-];
 
 const home: Page = {
   path: "/",
@@ -35,15 +20,7 @@ const home: Page = {
         links: Object.fromEntries(LINKS.map(({ name, path }) => [name, origin + path])),
       },
     }),
-    "text/html": ({ api }) => {
-      const rows = LINKS.map(
-        ({ path, about }) => html`<tr><td><a href="${path}">${path}</a></td><td>${about}</td></tr>`,
-      );
-      const body = html`<main class="prose">
-<h1>${api.title}</h1><p>${api.summary}</p><table>${rows}</table>
-</main>`;
-      return layout(api.title, api.title, body);
-    },
+    "text/html": async ({ api }) => (await import("./pages/home.tsx")).homePage(api),
   },
 };
 
@@ -105,7 +82,7 @@ export function discoveryRoutes(api: Api): HttpRoute[] {
     openApiPage,
     { path: "/llms.txt", forms: { "text/plain": llmsText } },
     apiCatalog,
-    docsPage,
+    ...docsPages(api),
     ...errorPages(api),
   ];
   return [healthRoute, ...pageRoutes(pages, api)];

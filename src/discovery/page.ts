@@ -5,6 +5,7 @@ import QuickLRU from "quick-lru";
 import type { Api } from "../core/api.ts";
 import { oncePer } from "../core/once.ts";
 import type { Settings } from "../core/settings.ts";
+import { policyOf } from "../pages/policy.ts";
 import type { HttpRoute } from "../transports/http/server.ts";
 import type { Site } from "./problems.ts";
 
@@ -12,11 +13,21 @@ import type { Site } from "./problems.ts";
 export interface Page {
   path: string;
   /** The first is the default. */
-  forms: Record<string, (site: Site, variant: string[]) => string | object | Promise<object>>;
+  forms: Record<
+    string,
+    (site: Site, variant: string[]) => string | object | Promise<string | object>
+  >;
   /** What the query chooses. It is part of the cache's key, so equal choices must come out equal. */
   variantOf?(query: URLSearchParams, api: Api): string[];
   headers?: Record<string, string>;
+  /** What its HTML adds to the Content-Security-Policy. */
+  allows?: string[];
 }
+
+export const htmlHeaders = (allows: string[] = []): Record<string, string> => ({
+  "Content-Security-Policy": policyOf(...allows, "form-action 'none'"),
+  "X-Content-Type-Options": "nosniff",
+});
 
 const notModified = etag({
   retainedHeaders: [...RETAINED_304_HEADERS, "Access-Control-Allow-Origin"],
@@ -25,10 +36,10 @@ const notModified = etag({
 /** Builds each page once for an origin, and serves it with no I/O. */
 export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
   const builtFor = oncePer(
-    (_: Settings) => new QuickLRU<string, { body: string; tag: string }>({ maxSize: 32 }),
+    (_: Settings) => new QuickLRU<string, { body: string; tag: string }>({ maxSize: 128 }),
   );
 
-  return pages.map(({ path, forms, variantOf, headers }) => ({
+  return pages.map(({ path, forms, variantOf, headers, allows }) => ({
     method: "GET",
     path,
     async handle(c) {
@@ -53,6 +64,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
           "Cache-Control": "public, max-age=300",
           ETag: page.tag,
           ...(supports.length > 1 && { Vary: "Accept" }),
+          ...(type === "text/html" && htmlHeaders(allows)),
           ...headers,
         },
       });

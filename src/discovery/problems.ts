@@ -1,4 +1,5 @@
 // The error catalogue as the spec and /errors show it.
+import { uniqBy } from "es-toolkit/array";
 import { failedRequest, type Target } from "../core/answer.ts";
 import type { Api } from "../core/api.ts";
 import type { Env } from "../core/env.ts";
@@ -7,8 +8,8 @@ import { operationSunset } from "../core/operations/deprecation.ts";
 import { exampleOf, onePerCode, problemsOf } from "../core/operations/problems.ts";
 import { methodNotAllowed, unknownPath } from "../core/problems/catalogue.ts";
 import { errorFormats } from "../core/problems/formats.ts";
-import type { Problem, Recovery } from "../core/problems/problem.ts";
-import { problemBody } from "../core/problems/render.ts";
+import type { Problem, ProblemDetails, ProblemType, Recovery } from "../core/problems/problem.ts";
+import { problemBody, slugOf } from "../core/problems/render.ts";
 import type { Settings } from "../core/settings.ts";
 
 /** What a discovery page depends on, besides the code. */
@@ -26,17 +27,29 @@ export const RETRY_ADVICE: Record<Recovery, string> = {
   human: "Not retryable: stop, and give a person `next_action` and `request_id`.",
 };
 
-/** One example of every code that the API can answer with, by status. */
-export function catalogueOf({ operations, resources }: Api): Problem[] {
+export const pathOfError = (type: ProblemType): string => `/errors/${slugOf(type)}`;
+
+/** Every declared example of a problem. The first operation's come last. */
+function examplesOf({ operations, resources }: Api): Problem[] {
   const retired = { since: "2030-01-01", sunset: "2030-07-01", successor: "/v2/example" };
-  return onePerCode([
+  return [
     unknownPath,
     methodNotAllowed(["GET", "HEAD"]),
     operationSunset(retired),
     ...(resources.some(({ hooks }) => hooks?.length) ? [invalidSignature] : []),
-    // Reversed, so that the example comes from the first operation that has the problem.
     ...operations.toReversed().flatMap(problemsOf),
-  ]);
+  ];
+}
+
+/** One example of every code that the API can answer with, by status. */
+export const catalogueOf = (api: Api): Problem[] => onePerCode(examplesOf(api));
+
+/** The examples of a code that give advice, one for each piece of it. */
+export function casesOf({ code }: ProblemType, api: Api): ProblemDetails[] {
+  const examples = examplesOf(api).filter(
+    ({ type, details }) => type.code === code && details.advice,
+  );
+  return uniqBy(examples.map(({ details }) => details).toReversed(), ({ advice }) => advice);
 }
 
 /** The operations that can answer with a problem's code, and the answer of the first. */

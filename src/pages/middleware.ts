@@ -8,6 +8,7 @@ import type { Api } from "../core/api.ts";
 import { MAX_BODY_BYTES } from "../core/problems/catalogue.ts";
 import type { HttpEnv } from "../core/resource.ts";
 import type { PageContext } from "./context.ts";
+import { policyOf } from "./policy.ts";
 
 const formTargets = new WeakMap<Context, string[]>();
 
@@ -32,15 +33,8 @@ const fixedHeaders = secureHeaders({
 
 const pageHeaders: MiddlewareHandler<HttpEnv> = async (c, next) => {
   await next();
-  const policy = [
-    "default-src 'none'",
-    "style-src 'self'",
-    "img-src 'self' data:",
-    "base-uri 'none'",
-    "frame-ancestors 'none'",
-    ["form-action 'self'", ...(formTargets.get(c) ?? [])].join(" "),
-  ];
-  c.header("Content-Security-Policy", policy.join("; "));
+  const formAction = ["form-action 'self'", ...(formTargets.get(c) ?? [])].join(" ");
+  c.header("Content-Security-Policy", policyOf(formAction));
   c.header("Cache-Control", "no-store");
 };
 

@@ -1,6 +1,8 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it, onTestFinished } from "vitest";
+import { defineApi, defineProblem } from "#core";
 import { api } from "../../src/app.ts";
+import { createWorker } from "../../src/worker.ts";
 import { stopClock } from "../support/clock.ts";
 import { callsDuring } from "../support/faults.ts";
 import { committedDeployment, deployment, ORIGIN, send, times } from "../support/http.ts";
@@ -67,6 +69,67 @@ it("has a page, and JSON, at the type of every error code", async () => {
     expect(page.headers.get("Vary")).toBe("Accept");
   }
   expect((await send("GET /errors/no-such-error")).status).toBe(404);
+});
+
+const visit = (path, via) => send(`GET ${path}`, { headers: BROWSER, via });
+const serving = (...added) => deployment({}, createWorker(defineApi({ ...api, resources: added })));
+
+it("gives every error code advice of its own", async () => {
+  const { data } = await send("GET /errors");
+  const withoutAdvice = data.filter(({ what_to_do }) => !what_to_do.includes("For example: "));
+  expect(withoutAdvice).toEqual([]);
+});
+
+it("shows the advice of a project's own problem, as text", async () => {
+  const advice = "Choose a time <after> 8:00.";
+  const closed = defineProblem({ code: "CLOSED", status: 409, message: "It is closed.", advice });
+  const via = serving({ operations: [{ ...operations[0], scopes: [], problems: [closed] }] });
+  expect((await visit("/errors/closed", via)).text).toContain("Choose a time &lt;after&gt; 8:00.");
+  expect((await send("GET /errors/closed", { via })).data.what_to_do).toContain(advice);
+});
+
+it("has a page for every operation, and only those may run a script", async () => {
+  const policyAt = async (path) => (await visit(path)).headers.get("Content-Security-Policy");
+  const { text } = await visit("/docs");
+  for (const { id } of operations) {
+    expect(text).toContain(`href="/docs/${id}"`);
+    expect(await policyAt(`/docs/${id}`)).toMatch(/^default-src 'none';.* script-src 'self';/);
+  }
+  for (const path of ["/", "/docs", "/errors", "/errors/not-found", "/oops"]) {
+    expect(await policyAt(path)).toMatch(/^default-src 'none';(?!.*script-src)/);
+  }
+});
+
+describe("an address that has no page", () => {
+  it.each([
+    ["/mcp", 405],
+    ["/no-such-path", 404],
+    ["/tasks/1/retry", 405],
+  ])("%s is a page for a browser and a problem for a program, both %i", async (path, status) => {
+    const page = await visit(path);
+    expect(page.status).toBe(status);
+    expect(page.headers.get("Content-Type")).toMatch(/^text\/html/);
+    expect(page.text).toContain('href="/docs"');
+
+    const programs = [
+      {},
+      { Accept: "*/*" },
+      { Accept: "text/event-stream" },
+      { Accept: "application/problem+json, text/html;q=0.5" },
+      { ...BROWSER, Authorization: "Bearer eo_unknown" },
+    ];
+    for (const headers of programs) {
+      const answer = await send(`GET ${path}`, { headers });
+      expect(answer.body.status).toBe(status);
+      expect(answer.headers.get("Allow")).toBe(page.headers.get("Allow"));
+    }
+  });
+
+  it("leads to /console only if there is one", async () => {
+    const routes = (app) => app.get("/console", (c) => c.text("Console"));
+    expect((await visit("/oops", serving({ routes }))).text).toContain('href="/console"');
+    expect((await visit("/oops", serving())).text).not.toContain("/console");
+  });
 });
 
 describe("/health", () => {

@@ -25,7 +25,10 @@ export interface Declaration<
   description: string;
   /** Fields that the route names come from the path, the rest from the query (GET) or body. */
   input: Input;
-  /** A body that works. The spec shows it, and the shared tests send it. */
+  /**
+   * A body that works. The spec shows it, /docs offers it and the shared tests send it. People and
+   * models send it as it is, so make up no value that could never be corrected.
+   */
   example?: Partial<z.input<Input>>;
   /** The response's `data`. For a list, one entry of it. */
   output: Output;

@@ -71,6 +71,7 @@ export const resourceBusy = problemType({
   meaning: "Other requests kept changing the data while this one was being checked.",
 })({
   detail: "Other requests changed the data each time that this one was about to commit.",
+  advice: "If it keeps happening, send changes to one record one at a time.",
   retryAfterSeconds: 1,
 });
 
@@ -121,6 +122,7 @@ export const internalError = problemType({
   meaning: "The server met a fault of its own.",
 })({
   detail: "The server met an unexpected fault, which is logged under this request's id.",
+  advice: "If it fails again, the API's operator can find the cause in the log by the request id.",
   retryAfterSeconds: 5,
 });
 
@@ -159,6 +161,7 @@ export const serviceUnavailable = problemType({
   meaning: "The database or the rate limiter is failing, overloaded or too slow.",
 })({
   detail: "The database or the rate limiter failed, or did not answer in time.",
+  advice: "If it fails again, wait longer each time.",
   retryAfterSeconds: 2,
 });
 
@@ -170,5 +173,6 @@ export const maintenance = problemType({
   meaning: "The operator has paused writes. Reads still work.",
 })({
   detail: "Writes are paused for maintenance. Reads still work.",
+  advice: "If the pause lasts, ask the API's operator when it ends.",
   retryAfterSeconds: 60,
 });

@@ -9,7 +9,6 @@ export const createAccount = defineWrite({
   summary: "Open an account",
   description: "Call this for each new customer, then give it a key with createApiKey.",
   input: fields({ name: text("The account holder's name", { max: 200, example: "Corner café" }) }),
-  example: { name: "Corner café" },
   output: Account,
   nothingDone: "created no account",
 

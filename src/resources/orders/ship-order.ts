@@ -18,7 +18,6 @@ export const shipOrder = defineWrite({
       trim: true,
     }).optional(),
   }),
-  example: { tracking_number: "PARCEL-0001" },
   output: Order,
   problems: [orderNotFound, invalidStep("shipOrder", "pending")],
 

@@ -19,7 +19,6 @@ export const createProduct = defineWrite({
     description: productFields.description.optional(),
     stock: integer("The units on hand", { min: 0, max: MAX_STOCK, example: 100 }),
   }),
-  example: { sku: "MUG-01", name: "Enamel mug", price: 1999, stock: 100 },
   output: Product,
   problems: [duplicateSku({ id: "7b0e4c1a-52d3-4f6e-9a18-c3d5e7f90b24" })],
   nothingDone: "created no product",

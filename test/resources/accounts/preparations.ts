@@ -17,6 +17,7 @@ async function newApproval({ caller: { account_id } }: { caller: Caller }) {
 }
 
 export const PREPARATIONS = {
+  createAccount: () => ({ name: "Corner café" }),
   listApiKeys: ({ caller }) => ({ id: caller.account_id }),
 
   listApprovals: async (scene) => void (await newApproval(scene)),

@@ -7,6 +7,6 @@ export const PREPARATIONS: Preparations = {
   async shipOrder({ caller, create }) {
     const { id } = await create("orders");
     await must(`POST /orders/${id}/confirm`, caller);
-    return { id };
+    return { id, tracking_number: "PARCEL-0001" };
   },
 };
