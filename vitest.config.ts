@@ -1,3 +1,4 @@
+import { globSync } from "node:fs";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
 import { unstable_getVarsForDev, unstable_readConfig } from "wrangler";
@@ -32,11 +33,15 @@ export default defineConfig({
   ],
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/node-side.ts"],
+    globalSetup: ["test/support/node-side.ts", ...globSync("test/**/*.global.ts")],
     setupFiles: ["test/support/setup.ts"],
     // Loading the Worker afresh for each file would take longer than the tests.
     isolate: false,
     maxWorkers: 2,
+    // Stripe's SDK is some 200 files, which Vite would send to workerd one by one.
+    deps: {
+      optimizer: { ssr: { enabled: true, include: globSync("stripe", { cwd: "node_modules" }) } },
+    },
     testTimeout: 30_000,
     restoreMocks: true,
     // The plugin drops a cached module's source map, so failures would show the wrong lines.

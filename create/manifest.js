@@ -24,6 +24,7 @@ const WORKER_PACKAGES = [
   "jsonc-parser",
   "quick-lru",
   "standardwebhooks",
+  "stripe",
   "zod",
 ];
 

@@ -4,6 +4,7 @@ import { oauth } from "./oauth/index.ts";
 import { accounts } from "./resources/accounts/index.ts";
 import { events } from "./resources/events/index.ts";
 import { orders } from "./resources/orders/index.ts";
+import { payments } from "./resources/payments/index.ts";
 import { products } from "./resources/products/index.ts";
 import { signIn } from "./sign-in/index.ts";
 
@@ -23,5 +24,5 @@ export const api = defineApi({
       "`email`, `phone`, `address`, `city`, `state` and `postal_code`, which the US requires.",
     "Follow the order with `getOrder` or `listEvents`. `cancelOrder` undoes it until it ships.",
   ],
-  resources: [signIn, oauth, accounts, events, products, orders],
+  resources: [signIn, oauth, accounts, events, products, orders, payments],
 });

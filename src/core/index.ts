@@ -122,6 +122,8 @@ export { defineProblem } from "./problems/define.ts";
 export { invalidField } from "./problems/define.ts";
 /** @example const roomNotFound = notFound("room", "listRooms", "room_id") */
 export { notFound } from "./problems/catalogue.ts";
+/** @example NOT_FOUND({ detail: "This link leads nowhere." }) */
+export { NOT_FOUND } from "./problems/catalogue.ts";
 /** @example INVALID_TRANSITION({ detail: "The booking is cancelled.", advice: "Book again." }) */
 export { INVALID_TRANSITION } from "./problems/catalogue.ts";
 /** @example if (settings.MAINTENANCE && !isUrgent(input)) throw maintenance */
@@ -169,6 +171,11 @@ export { defineHook } from "./hook.ts";
  * const booked = defineEvent("booking.created", Booking); writes: [booked.record(booking)]
  */
 export { defineEvent } from "./events/event.ts";
+/**
+ * @example
+ * routes: (app) => app.post("/unsubscribe", async (c) => { await commitInBackground({ route: "unsubscribe" }, handler, c.var.context); … })
+ */
+export { commitInBackground } from "./idempotency/background.ts";
 /** @example defineSweep<{ before: string }>(drafts, (v) => lt(drafts.createdAt, v.before)) */
 export { defineSweep } from "./sql/sweep.ts";
 /** @example await sweep(() => pruneSome(runtime, { cutoff })) */
@@ -271,6 +278,8 @@ export type { Write } from "./idempotency/statements.ts";
  * const expireHolds = ({ commit }: JobContext) => commit(({ now }) => ({ writes: [ … ] }))
  */
 export type { JobContext } from "./jobs.ts";
+/** @example async function unsubscribe(token: string, context: RequestContext) */
+export type { RequestContext } from "./context.ts";
 /** @example function pruneDrafts(runtime: Runtime): Promise<void> */
 export type { Runtime } from "./context.ts";
 /** @example const isSlow = (policy: RatePolicy) => policy.limit < policy.window_seconds */

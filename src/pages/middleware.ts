@@ -21,15 +21,15 @@ export function allowFormTargets(c: PageContext, ...sources: string[]): void {
   formTargets.set(c, sources);
 }
 
-const fixedHeaders = secureHeaders({
-  xFrameOptions: "DENY",
-  // With no-referrer, a browser would post our own forms with "Origin: null".
-  referrerPolicy: "same-origin",
-  // It would cut a pop-up off from the app that opened it and waits for its answer.
-  crossOriginOpenerPolicy: false,
-  // Hono's default would bind every subdomain too.
-  strictTransportSecurity: "max-age=15552000",
-});
+const fixedHeaders = (referrerPolicy: string): MiddlewareHandler =>
+  secureHeaders({
+    xFrameOptions: "DENY",
+    referrerPolicy,
+    // It would cut a pop-up off from the app that opened it and waits for its answer.
+    crossOriginOpenerPolicy: false,
+    // Hono's default would bind every subdomain too.
+    strictTransportSecurity: "max-age=15552000",
+  });
 
 const pageHeaders: MiddlewareHandler<HttpEnv> = async (c, next) => {
   await next();
@@ -55,9 +55,25 @@ const errorsAsPages =
  * @example app.use("/receipts/*", ...pageMiddleware(api))
  */
 export const pageMiddleware = (api: Api): MiddlewareHandler<HttpEnv>[] => [
-  fixedHeaders,
+  // With no-referrer, a browser would post our own forms with "Origin: null".
+  fixedHeaders("same-origin"),
   pageHeaders,
   errorsAsPages(api),
   csrf(),
+  bodyLimit({ maxSize: MAX_BODY_BYTES }),
+];
+
+/**
+ * In its place, for a page that anyone with its unguessable link may use. The link stays out of
+ * referrers and search engines. A post may come from anywhere, so the page must read no cookie.
+ */
+export const secretLinkMiddleware = (api: Api): MiddlewareHandler<HttpEnv>[] => [
+  fixedHeaders("no-referrer"),
+  (c, next) => {
+    c.var.context.headers["X-Robots-Tag"] = "noindex";
+    return next();
+  },
+  pageHeaders,
+  errorsAsPages(api),
   bodyLimit({ maxSize: MAX_BODY_BYTES }),
 ];

@@ -64,6 +64,8 @@ interface EnqueueOptions {
   at?: Date | string | SQL;
   /** Tasks in one lane run one at a time, in the order of their commits. */
   lane?: string | SQL;
+  /** For a plan, which cannot decide in code: with this false, there is no task. */
+  onlyIf?: SQL;
 }
 
 /** In a plan, any member can be a placeholder. */
@@ -102,14 +104,14 @@ export function defineTask<Schema extends z.ZodType, Result>(
     install() {
       isInstalled = true;
     },
-    enqueue(input, { at = claimed.now, lane } = {}) {
+    enqueue(input, { at = claimed.now, lane, onlyIf = sql`true` } = {}) {
       if (!isInstalled) throw new Error(`${id} is not among the tasks of a resource`);
       // Times are compared as text, so they must all have one form.
       const time = is(at, SQL)
         ? sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${at})`
         : new Date(at).toISOString();
       const source = sql`(select 1 as position, ${newIdInSql("task")} as id,
-        ${toJson(input)} as input, ${lane ?? null} as lane, ${time} as at)`;
+        ${toJson(input)} as input, ${lane ?? null} as lane, ${time} as at where ${onlyIf})`;
       return insertTasks(id, source, claimed.now);
     },
   };

@@ -13,7 +13,7 @@ export const cancelOrder = defineWrite({
   description:
     `Call this to undo an order. ${describeStep("cancelOrder")} That is final. The stock ` +
     "goes back, and so does the money, to the budget of the key and day that placed the order. " +
-    "Its 'reference' stays used.",
+    "A payment is refunded. Its 'reference' stays used.",
   input: fields({ id: orderId }),
   output: Order,
   problems: [orderNotFound, invalidStep("cancelOrder", "shipped")],

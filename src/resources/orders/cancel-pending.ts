@@ -11,7 +11,8 @@ export const cancelPendingOrders = defineTask({
   id: "cancelPendingOrders",
   input: z.object({ account_id: z.string() }),
   run() {},
-  async onResult({ input, now, read }): Promise<{ writes: Write[] }> {
+  async onResult(context): Promise<{ writes: Write[] }> {
+    const { input, read } = context;
     const pending = await read(
       db
         .select()
@@ -19,7 +20,8 @@ export const cancelPendingOrders = defineTask({
         .where(and(eq(orders.accountId, input.account_id), eq(orders.status, "pending")))
         .limit(ORDERS_PER_COMMIT),
     );
-    const writes = pending.flatMap((order) => stepWrites("cancelOrder", order, now));
+    const steps = pending.map((order) => stepWrites("cancelOrder", order, context));
+    const writes = (await Promise.all(steps)).flat();
     if (pending.length === ORDERS_PER_COMMIT) writes.push(cancelPendingOrders.enqueue(input));
     return { writes };
   },

@@ -9,7 +9,9 @@ export const confirmOrder = defineWrite({
   route: "POST /orders/{id}/confirm",
   scope: "orders:fulfill",
   summary: "Confirm an order",
-  description: `Call this when the shop accepts an order. ${describeStep("confirmOrder")}`,
+  description:
+    `Call this when the shop accepts an order. ${describeStep("confirmOrder")} ` +
+    "An order with a 'payment' confirms itself when paid: to confirm it sooner is to take it on account, and its payment becomes void.",
   input: fields({ id: orderId }),
   output: Order,
   problems: [orderNotFound, invalidStep("confirmOrder", "cancelled")],

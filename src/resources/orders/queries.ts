@@ -29,6 +29,7 @@ export const orderMembers = {
   items: orders.items,
   total: orders.total,
   currency: orders.currency,
+  payment: orders.payment,
   customer: orders.customer,
   reference: orders.reference,
   tracking_number: orders.trackingNumber,

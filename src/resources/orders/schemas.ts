@@ -27,6 +27,18 @@ export const Quote = z
   })
   .meta({ id: "Quote" });
 
+export const Payment = z.object({
+  status: z
+    .enum(["due", "processing", "paid", "void", "refunding", "refunded", "refund_failed"])
+    .describe(
+      "due: a person must pay at 'url'. processing: a slow payment has begun, so wait. " +
+        "void: nothing is to be paid here. refund_failed: tell a person.",
+    ),
+  url: z.url().describe("The page to pay on. Give it to a person: you cannot pay yourself."),
+  due_by: timestamp("When the order is cancelled if it is still unpaid"),
+});
+export type Payment = z.output<typeof Payment>;
+
 export const Order = z
   .object({
     id: z.string().describe("The order's id, which starts with ord_."),
@@ -35,11 +47,13 @@ export const Order = z
       .enum(STATUSES)
       .describe("pending, then confirmed, then shipped. It can be cancelled until it ships."),
     ...Quote.shape,
+    // Optional, because stored answers and events may be older than this member.
+    payment: Payment.nullable().optional().describe("How it is paid, or null if not online."),
     customer: Customer.nullable().describe("Who the order is for, as sent, or null."),
     reference: z.string().nullable().describe("The buyer's own order number, or null."),
     tracking_number: z.string().nullable().describe("The carrier's number, or null."),
     created_at: timestamp("When the order was placed"),
-    updated_at: timestamp("When its status last changed"),
+    updated_at: timestamp("When its status or its payment last changed"),
   })
   .meta({ id: "Order" });
 export type Order = z.output<typeof Order>;

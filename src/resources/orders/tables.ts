@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { index, integer, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import { accounts, apiKeys, isBeyondAscii } from "#core";
 import { STATUSES } from "./lifecycle.ts";
-import type { Order } from "./schemas.ts";
+import type { Order, Payment } from "./schemas.ts";
 
 export const orders = sqliteTable(
   "orders",
@@ -22,6 +22,8 @@ export const orders = sqliteTable(
     quantity: integer().notNull(),
     total: integer().notNull(),
     currency: text().notNull(),
+    /** Written by the payment provider, if there is one. */
+    payment: text({ mode: "json" }).$type<Payment>(),
     customer: text({ mode: "json" }).$type<Order["customer"]>(),
     reference: text(),
     /** What references are compared by: see reference.ts. */
@@ -43,3 +45,5 @@ export const orders = sqliteTable(
       .where(isBeyondAscii("reference")),
   ],
 );
+
+export type OrderRow = typeof orders.$inferSelect;
