@@ -25,6 +25,8 @@ export { defineExtensionPoint } from "./extension.ts";
  * routes: (app) => app.put("/files/:id", async (c) => { await requireScope(c.var.context, "files:write"); … })
  */
 export { requireScope } from "./access/authenticate.ts";
+/** @example await countPublicCall(c.var.context, { name: "rsvp", limit: 30, window_seconds: 60 }) */
+export { countPublicCall } from "./access/authenticate.ts";
 
 // Operations
 

@@ -21,16 +21,11 @@ export async function recordSession(
 ): Promise<Write[]> {
   const ledger = await readLedgerOf(checkoutId, context.read);
   if (!ledger) return [];
-  const { order, others } = ledger;
-  const sessionId = ledger.checkout.sessionId ?? news.sessionId ?? null;
-  if (news.sessionId && news.sessionId !== sessionId) return [];
-
-  const checkout = { ...ledger.checkout, sessionId };
-  if (!isBefore(checkout.state, news.state)) {
-    // Given up for lost, it has turned up after all.
-    const isStray = news.state === "open" && ledger.checkout.sessionId === null;
-    return isStray ? [updateCheckout(checkout, { sessionId }), close(checkout)] : [];
-  }
+  const { order, checkout, others } = ledger;
+  const { sessionId = null } = news;
+  // Not about its session. A slow request may even report none, after a racing one has found it.
+  if (checkout.sessionId && checkout.sessionId !== sessionId) return [];
+  if (!isBefore(checkout.state, news.state)) return [];
 
   const { now } = context;
   const { status } = order.payment;

@@ -19,6 +19,8 @@ const TROUBLES: Record<Trouble, [says: string, status: ContentfulStatusCode]> = 
   unconfirmed: ["We have not heard from Stripe yet. If you have paid, reload in a moment.", 503],
 };
 
+const IF_PAID = "If you have paid already, the money will be given back.";
+
 type Outcome = [title: string, tone: Tone, says: string];
 
 /** What to say of a payment that cannot be made now. */
@@ -26,12 +28,16 @@ const OUTCOMES: Record<Payment["status"], Outcome> = {
   due: ["The time to pay is over", "warn", "Unless you paid in time, the order will be cancelled."],
   processing: ["Your payment is on its way", "info", "The order is confirmed when it arrives."],
   paid: ["Paid", "good", "Thank you. Your payment has arrived, and the order is confirmed."],
-  void: ["Nothing to pay here", "info", "The shop has confirmed this order on account."],
+  void: ["Nothing to pay here", "info", `The shop has confirmed this order on account. ${IF_PAID}`],
   refunding: ["Your refund is on its way", "info", "Your payment is being given back in full."],
   refunded: ["Refunded", "good", "Your payment was given back. It can take some days to show."],
   refund_failed: ["The refund failed", "bad", "Please contact the shop to get your money back."],
 };
-const CANCELLED: Outcome = ["This order is cancelled", "warn", "There is nothing to pay."];
+const CANCELLED: Outcome = [
+  "This order is cancelled",
+  "warn",
+  `There is nothing to pay. ${IF_PAID}`,
+];
 
 export function payPage(
   c: PageContext,

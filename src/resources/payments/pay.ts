@@ -1,7 +1,7 @@
 // Taking a person to Stripe. A checkout commits before its session is created, and the session's
 // URL leaves only after that has committed too. So racing requests share one session, and no
 // session can be paid that a cancellation does not know of.
-import { and, eq, inArray, isNotNull, sql } from "drizzle-orm";
+import { and, eq, inArray, isNotNull, isNull, sql } from "drizzle-orm";
 import {
   commitInBackground,
   db,
@@ -22,8 +22,6 @@ import { askStripe, type SessionNews, type SessionRef, sessionParams } from "./s
 import { withStripe } from "./stripe.ts";
 import { checkouts, isPayable } from "./tables.ts";
 
-/** Whoever has the link can start a checkout, and each is a row and a call to Stripe. */
-const MAX_CHECKOUTS = 100;
 /** The first may find a session that has expired, and the second may meet a 500. */
 const MAX_TRIES = 3;
 
@@ -80,10 +78,15 @@ const commit = (
 
 async function beginCheckout(orderId: string, { read, now }: HandlerContext): Promise<Write[]> {
   const { order, all } = await readLedger(orderId, read);
-  if (!isDue(order.payment, now) || all.some(isPayable) || all.length >= MAX_CHECKOUTS) return [];
+  if (!isDue(order.payment, now) || all.some(isPayable)) return [];
   const id = newId("chk");
   const params = sessionParams(id, order, now);
-  return [db.insert(checkouts).values({ id, orderId, state: "creating", params, createdAt: now })];
+  // Nobody has had a URL for these, and they would pile up with every press of Pay.
+  const cameToNothing = and(eq(checkouts.orderId, orderId), isNull(checkouts.sessionId));
+  return [
+    db.delete(checkouts).where(cameToNothing),
+    db.insert(checkouts).values({ id, orderId, state: "creating", params, createdAt: now }),
+  ];
 }
 
 /** Asks Stripe about a checkout, and records the answer. */
@@ -94,13 +97,13 @@ export async function refresh(checkout: SessionRef, context: RequestContext): Pr
   return news;
 }
 
-/** Where to pay, or why Stripe will not take it. Neither, if the payment is no longer due. */
+/** Where to pay, or why that cannot be done. Neither, if the payment is no longer due. */
 export async function openSession(
   bill: Bill,
   context: RequestContext,
-): Promise<{ url?: string; refusal?: Refusal }> {
+): Promise<{ url?: string; trouble?: Trouble }> {
   const refusal = refusalOf(bill);
-  if (refusal) return { refusal };
+  if (refusal) return { trouble: refusal };
 
   for (let tries = 1; tries <= MAX_TRIES; tries++) {
     await commit((given) => beginCheckout(bill.id, given), context);
@@ -112,11 +115,11 @@ export async function openSession(
     const news = await refresh(checkout, context);
     // An earlier request's parameters may be refused only for their age.
     const isNew = checkout.id !== bill.checkout?.id;
-    if (news.state === "closed" && news.refusal && isNew) return { refusal: news.refusal };
+    if (news.state === "closed" && news.refusal && isNew) return { trouble: news.refusal };
 
     const after = await findBill(bill.id, context);
     if (!isDue(after?.payment)) return {};
     if (news.state === "open" && after?.checkout?.id === checkout.id) return { url: news.url };
   }
-  return { refusal: "other" };
+  return { trouble: "unreachable" };
 }

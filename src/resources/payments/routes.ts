@@ -1,6 +1,6 @@
 import type { Hono } from "hono";
 import { timingSafeEqual } from "hono/utils/buffer";
-import { type Api, type HttpEnv, NOT_FOUND, TaskError } from "#core";
+import { type Api, countPublicCall, type HttpEnv, NOT_FOUND, TaskError } from "#core";
 import type { PageContext } from "../../pages/context.ts";
 import { allowFormTargets, secretLinkMiddleware } from "../../pages/middleware.ts";
 import { refusalOf } from "./amount.ts";
@@ -8,6 +8,8 @@ import { type Bill, findBill, isDue, openSession, refresh, type Trouble } from "
 import { hasStripe, settings } from "./settings.ts";
 
 const PATH = "/pay/:order/:secret";
+/** Each of these calls Stripe, whose rate limit all payers and refunds share. */
+const CALLS = { name: "pay", limit: 30, window_seconds: 60 };
 
 export function payRoutes(app: Hono<HttpEnv>, api: Api): void {
   app.use("/pay/*", ...secretLinkMiddleware(api));
@@ -26,6 +28,7 @@ export function payRoutes(app: Hono<HttpEnv>, api: Api): void {
     if (c.req.query("returned") === undefined || !bill.checkout?.sessionId) {
       return show(c, bill, refusalOf(bill));
     }
+    await countPublicCall(context, CALLS);
     // The person is often back before the callback is.
     const trouble = await refresh(bill.checkout, context).then(
       () => undefined,
@@ -38,11 +41,12 @@ export function payRoutes(app: Hono<HttpEnv>, api: Api): void {
     const bill = await billAt(c);
     if (!isDue(bill.payment)) return c.redirect(c.req.path, 303);
     if (!hasStripe(c.env)) return show(c, bill, "off");
-    const { url, refusal } = await openSession(bill, c.var.context).catch((error) => ({
+    await countPublicCall(c.var.context, CALLS);
+    const { url, trouble } = await openSession(bill, c.var.context).catch((error) => ({
       url: undefined,
-      refusal: noteFailure(c, error, "unreachable"),
+      trouble: noteFailure(c, error, "unreachable"),
     }));
-    return refusal ? show(c, bill, refusal) : c.redirect(url ?? c.req.path, 303);
+    return trouble ? show(c, bill, trouble) : c.redirect(url ?? c.req.path, 303);
   });
 }
 

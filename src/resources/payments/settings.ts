@@ -1,8 +1,6 @@
 import * as z from "zod";
 import { defineSettings, type Env, fields, integer, rule, serviceUrl } from "#core";
 
-const SECRETS = ["STRIPE_SECRET_KEY", "STRIPE_WEBHOOK_SECRET"] as const;
-
 export const settings = defineSettings(
   fields({
     STRIPE_SECRET_KEY: z
@@ -23,11 +21,11 @@ export const settings = defineSettings(
       .default("https://api.stripe.com"),
     PAYMENT_WINDOW_SECONDS: integer("Seconds", { min: 1, max: 31_536_000 }).default(3600),
   }).check(
-    rule((given, report) => {
-      const set = SECRETS.find((name) => given[name]);
-      const missing = SECRETS.find((name) => !given[name]);
-      if (set && missing) {
-        report([missing], "required_conditional", `is required when '${set}' is set`);
+    // The signing secret may stand alone, so a live shop can be given them one at a time.
+    rule(({ STRIPE_SECRET_KEY, STRIPE_WEBHOOK_SECRET }, report) => {
+      if (STRIPE_SECRET_KEY && !STRIPE_WEBHOOK_SECRET) {
+        const says = "is required when 'STRIPE_SECRET_KEY' is set";
+        report(["STRIPE_WEBHOOK_SECRET"], "required_conditional", says);
       }
     }),
   ),

@@ -31,6 +31,11 @@ describe("placing an order", () => {
     expect((await shop.stripe.state()).calls).toEqual([]);
   });
 
+  it("works as ever between the setting of the signing secret and of the key", async () => {
+    const shop = await paidShop({ STRIPE_SECRET_KEY: "" });
+    expect(await shop.place()).toMatchObject({ status: "pending", payment: null });
+  });
+
   it("asks nothing for a free order", async () => {
     const shop = await paidShop({ price: 0 });
     expect((await shop.place()).payment).toBeNull();
@@ -39,7 +44,6 @@ describe("placing an order", () => {
 
   it.each([
     [{ STRIPE_SECRET_KEY: "sk_test_a" }, "STRIPE_WEBHOOK_SECRET"],
-    [{ STRIPE_WEBHOOK_SECRET: "whsec_a" }, "STRIPE_SECRET_KEY"],
     [{ STRIPE_SECRET_KEY: "pk_test_a", STRIPE_WEBHOOK_SECRET: "whsec_a" }, "STRIPE_SECRET_KEY"],
     [{ STRIPE_API_URL: "http://stripe.example" }, "STRIPE_API_URL"],
     [{ PAYMENT_WINDOW_SECONDS: "0" }, "PAYMENT_WINDOW_SECONDS"],
@@ -75,6 +79,29 @@ describe("the pay page", () => {
     const [mine, theirs] = [await shop.place(), await shop.place()];
     const url = mine.payment.url.replace(mine.id, theirs.id);
     expect((await shop.page(method, { payment: { url } })).status).toBe(404);
+  });
+
+  it("answers Pay with a 303 that its own policy lets a browser follow", async () => {
+    const shop = await paidShop();
+    const placed = await shop.place();
+    const policy = (await shop.page("GET", placed)).headers.get("Content-Security-Policy");
+    const { status, headers } = await shop.page("POST", placed);
+    expect(status).toBe(303);
+    expect(headers.get("Referrer-Policy")).toBe("no-referrer");
+    expect(policy).toContain(
+      `form-action 'self' https: ${new URL(headers.get("Location")).origin}`,
+    );
+  });
+
+  it("stops calling Stripe for an address that presses Pay too often", async () => {
+    const shop = await paidShop();
+    const placed = await shop.place();
+    for (let presses = 0; presses < 30; presses++) await shop.checkOut(placed);
+    expect((await shop.page("POST", placed)).status).toBe(429);
+    expect((await shop.page("GET", placed, "?returned")).status).toBe(429);
+    expect((await shop.stripe.state()).calls).toHaveLength(30);
+    await shop.advance(60);
+    expect(await shop.checkOut(placed)).toMatch(/^cs_/);
   });
 
   it("confirms the order when the person is back before the callback", async () => {
@@ -123,6 +150,36 @@ describe("one payable session", () => {
     await shop.settle(600);
     const id = await shop.checkOut(placed);
     expect((await shop.stripe.state()).sessions).toMatchObject([{ id, status: "open" }]);
+  });
+
+  it("is not given up by a slow request that found none, once a racing one has", async () => {
+    const shop = await paidShop();
+    const placed = await shop.place();
+    // The slow one meets the saved 500, and searches among open sessions only after the payment.
+    await shop.stripe.setFaults(["500 after", "held"]);
+    const slow = shop.checkOut(placed);
+    await soon(async () => (await shop.stripe.state()).calls).toHaveLength(2);
+    await shop.stripe.pay(await shop.checkOut(placed));
+    await shop.stripe.release();
+    await slow;
+    await shop.settle(HOUR);
+    expect(await statusesAt(shop.stripe)).toEqual(["complete"]);
+    expect(await shop.statusOf(placed)).toBe("confirmed paid");
+  });
+
+  it("can still be had after a run of 500s, which leaves no pile of rows", async () => {
+    const shop = await paidShop();
+    const placed = await shop.place();
+    await shop.stripe.setFaults(Array(6).fill(["500", null]).flat());
+    for (let presses = 0; presses < 2; presses++) {
+      expect(await shop.page("POST", placed)).toMatchObject({
+        status: 503,
+        text: expect.stringMatching(/try again.*Pay \$12\.50/s),
+      });
+    }
+    expect(await shop.checkOut(placed)).toMatch(/^cs_/);
+    const rows = env.DB.prepare("select state from checkouts where order_id = ?").bind(placed.id);
+    expect((await rows.all()).results).toEqual([{ state: "open" }]);
   });
 
   it.each([
@@ -228,6 +285,16 @@ it("closes the session of an order that is confirmed on account, or whose accoun
   await shop.settle();
   expect(await statusesAt(shop.stripe)).toEqual(["expired", "expired"]);
   expect((await shop.eventsOf(dropped)).at(-1)).toBe("order.cancelled void");
+});
+
+it("cancels more of a closed account's unpaid orders than one commit holds", async () => {
+  const shop = await paidShop();
+  const placed = await times(25, () => shop.place());
+  for (const one of placed) await shop.checkOut(one);
+  await asAdmin(`POST /accounts/${shop.buyer.account_id}/close`);
+  await shop.settle();
+  expect(await statusesAt(shop.stripe)).toEqual(Array(25).fill("expired"));
+  expect(await shop.held()).toEqual(NOTHING);
 });
 
 describe("amounts", () => {

@@ -48,6 +48,8 @@ export async function paidShop({ price = 1250, ...overrides } = {}) {
       .bind(new Date().toISOString())
       .first("n");
 
+  const address = crypto.randomUUID();
+
   const shop = {
     stripe,
     buyer,
@@ -87,6 +89,7 @@ export async function paidShop({ price = 1250, ...overrides } = {}) {
     page: (method, { payment }, suffix = "") =>
       send(`${method} ${new URL(payment.url).pathname}${suffix}`, {
         via,
+        address,
         idempotencyKey: null,
         headers: { "Content-Type": "application/x-www-form-urlencoded" },
       }),

@@ -28,6 +28,19 @@ it.each([
   expect(await shop.statusOf(placed)).toBe(status);
 });
 
+it("refunds a delayed payment that arrives after a cancel, and tells the person so", async () => {
+  const shop = await paidShop();
+  const placed = await shop.place();
+  const session = await shop.checkOut(placed);
+  await shop.stripe.pay(session, { isDelayed: true });
+  await shop.deliverAll();
+  await shop.cancel(placed);
+  expect((await shop.page("GET", placed)).text).toContain("will be given back");
+  await shop.stripe.finishPayment(session, true);
+  await shop.settle(HOUR);
+  expect(await shop.statusOf(placed)).toBe("cancelled refunded");
+});
+
 it("leaves no session open when a cancellation overtakes its creation", async () => {
   const shop = await paidShop();
   const placed = await shop.place();

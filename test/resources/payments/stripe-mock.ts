@@ -40,9 +40,9 @@ type Answer = { status: number; body: object; headers?: Record<string, string> }
  * - `busy` (429) and `down` (503) come before the work, and save nothing.
  * - `500` and `500 after` are saved under the key. The second has done the work.
  * - `lost` (a gateway's 504) and `hang up` lose the answer to work that was done and saved.
- * - `slow` holds the key for a while.
+ * - `slow` holds the key for a while, and `held` does not arrive until `release`.
  */
-export type Fault = "busy" | "down" | "500" | "500 after" | "lost" | "hang up" | "slow";
+export type Fault = "busy" | "down" | "500" | "500 after" | "lost" | "hang up" | "slow" | "held";
 
 const KEY_LIFE_SECONDS = 86_400;
 
@@ -91,6 +91,7 @@ export class StripeMock {
   #faults: (Fault | null)[] = [];
   #newRefunds = "succeeded";
   #clock?: number;
+  #released = Promise.withResolvers<void>();
   #server = createServer((request, response) => this.#serve(request, response));
 
   async start() {
@@ -126,6 +127,10 @@ export class StripeMock {
   /** What meets each of the next calls. */
   setFaults(faults: (Fault | null)[]) {
     this.#faults = faults;
+  }
+
+  release() {
+    this.#released.resolve();
   }
 
   /** The status in which new refunds begin, or "refused". */
@@ -185,6 +190,7 @@ export class StripeMock {
     const call = `${request.method} ${url.pathname}`;
     this.#calls.push(call);
     const fault = this.#faults.shift();
+    if (fault === "held") await this.#released.promise;
     let answer = await this.#admit(request, call, form, fault);
     if (fault === "hang up") return void response.destroy();
     if (fault === "lost") answer = failure(504, "api_error");
