@@ -23,6 +23,7 @@ it("places an order with the key in the body, and then replays it", async () => 
     items: [{ product_id: mug.id, sku: mug.sku, name: "Mug", quantity: 2, unit_price: 1999 }],
     total: 3998,
     currency: "USD",
+    payment: null,
     customer: null,
     reference: null,
     tracking_number: null,
