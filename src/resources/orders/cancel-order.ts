@@ -12,7 +12,7 @@ export const cancelOrder = defineWrite({
   summary: "Cancel an order",
   description:
     `Call this to undo an order. ${describeStep("cancelOrder")} That is final. The stock ` +
-    "goes back, and so does the money, to the budget of the key and day that placed the order. " +
+    "goes back, and the total to the budget of the key and day that placed it. " +
     "A payment is refunded. Its 'reference' stays used.",
   input: fields({ id: orderId }),
   output: Order,

@@ -11,7 +11,8 @@ export const confirmOrder = defineWrite({
   summary: "Confirm an order",
   description:
     `Call this when the shop accepts an order. ${describeStep("confirmOrder")} ` +
-    "An order with a 'payment' confirms itself when paid: to confirm it sooner is to take it on account, and its payment becomes void.",
+    "An order with a 'payment' confirms itself when paid. To confirm it sooner is to take it " +
+    "on account: its payment becomes void.",
   input: fields({ id: orderId }),
   output: Order,
   problems: [orderNotFound, invalidStep("confirmOrder", "cancelled")],

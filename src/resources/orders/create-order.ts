@@ -20,8 +20,8 @@ export const createOrder = defineWrite({
   summary: "Place an order",
   description:
     "Call this to buy: send 'product_id' and 'quantity', or 'items'. All or nothing, it takes " +
-    "the stock, spends the key's budget and fixes the prices. Give any 'payment.url' to a " +
-    "person. A replay shows the order as it was then: getOrder has its status now.",
+    "stock, spends the key's budget and fixes prices. Give any 'payment.url' to a person. " +
+    "A replay shows the order as it was: getOrder has it now.",
   input: OrderRequest,
   example: exampleOrder,
   output: Order,

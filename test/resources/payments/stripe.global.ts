@@ -1,8 +1,11 @@
 // workerd cannot listen on a port, so each test's mock lives here in Node, under remote control.
 import { once } from "node:events";
 import { createServer } from "node:http";
+import { createRequire } from "node:module";
 import { json } from "node:stream/consumers";
-import { StripeMock } from "./stripe-mock.ts";
+
+// With an import, Vite would transform all of Stripe's SDK at the start of every run.
+const { StripeMock } = createRequire(import.meta.url)("./stripe-mock.ts");
 
 export default async function setup(project) {
   const mocks = new Map();
