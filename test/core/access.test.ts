@@ -11,7 +11,7 @@ import { logLines } from "../support/logs.ts";
 
 const read = ({ key }) => send("GET /me", { key });
 const write = ({ key }, idempotencyKey) =>
-  send("POST /accounts", { key, idempotencyKey, body: { name: "Shop" } });
+  send("POST /accounts", { key, idempotencyKey, body: { name: "Studio" } });
 
 const loseNotices = () => loseCalls((call) => call.method === "forgetGrant");
 

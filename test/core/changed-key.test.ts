@@ -1,13 +1,15 @@
 // A request is authenticated with a copy of its key's grant. These tests make that copy untrue.
 import { describe, expect, it } from "vitest";
+import { buyTicket, ONE_PLACE, useTickets } from "../support/box-office.ts";
 import { newAdmin } from "../support/calls.ts";
 import { stopClock } from "../support/clock.ts";
 import { loseCalls } from "../support/faults.ts";
 import { deployment } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 import { backUp } from "../support/restore.ts";
-import { newProduct, order } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
+
+useTickets();
 
 const loseNotices = () => loseCalls((call) => call.method === "forgetGrant");
 const codeOf = async (answer) => (await answer).body.error_code;
@@ -30,7 +32,7 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
   const mintAdmin = ({ key, account_id }, options) =>
     call("createApiKey", { id: account_id, name: "New", scopes: ["admin"] }, { key, ...options });
   const keysIn = async ({ account_id }) => (await call("listApiKeys", { id: account_id })).data;
-  const demote = ({ id }) => asAdmin(`PATCH /keys/${id}`, { scopes: ["products:read"] });
+  const demote = ({ id }) => asAdmin(`PATCH /keys/${id}`, { scopes: ["tickets:read"] });
 
   describe.each([
     ["demoted", demote, "INSUFFICIENT_SCOPE"],
@@ -50,9 +52,9 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     });
 
     it("while its body arrives reads nothing", async () => {
-      const [caller, mug] = [await newAdmin(), await newProduct()];
+      const caller = await newAdmin();
       const options = { key: caller.key, ...midBody(caller) };
-      const quote = call("quoteOrder", { product_id: mug.id, quantity: 1 }, options);
+      const quote = call("quoteTicket", ONE_PLACE, options);
       expect(await codeOf(quote)).toBe(code);
     });
 
@@ -72,19 +74,19 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     expect(await codeOf(mintAdmin(caller, options))).toBe("API_KEY_EXPIRED");
   });
 
-  it("a key that loses orders:fulfill sees only its own account at once", async () => {
-    const warehouse = await newKey({ scopes: ["orders:read", "orders:fulfill"] });
-    const { id } = (await order(await newKey(), await newProduct())).data;
-    const read = () => call("getOrder", { id }, { key: warehouse.key });
+  it("a key that loses tickets:check sees only its own account at once", async () => {
+    const usher = await newKey({ scopes: ["tickets:read", "tickets:check"] });
+    const { id } = (await buyTicket(await newKey())).data;
+    const read = () => call("getTicket", { id }, { key: usher.key });
     expect((await read()).data.id).toBe(id);
     loseNotices();
-    await asAdmin(`PATCH /keys/${warehouse.id}`, { scopes: ["orders:read"] });
+    await asAdmin(`PATCH /keys/${usher.id}`, { scopes: ["tickets:read"] });
     expect(await codeOf(read())).toBe("NOT_FOUND");
   });
 
   it("a key that is only renamed or widened in flight goes ahead, once", async () => {
     const caller = await newAdmin();
-    const widen = () => asAdmin(`PATCH /keys/${caller.id}`, { scopes: ["admin", "orders:read"] });
+    const widen = () => asAdmin(`PATCH /keys/${caller.id}`, { scopes: ["admin", "tickets:read"] });
     await mintAdmin(caller, { via: deployment(), deliver: slowly(widen) });
     expect(await keysIn(caller)).toHaveLength(2);
   });
@@ -110,11 +112,11 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     const stopThem = async () => [
       await codeOf(call("revokeApiKey", { id: leaked.id }, { via })),
       await codeOf(call("closeAccount", { id: closed.account_id }, { via })),
-      await codeOf(call("updateApiKey", { id: narrowed.id, scopes: ["orders:read"] }, { via })),
+      await codeOf(call("updateApiKey", { id: narrowed.id, scopes: ["tickets:write"] }, { via })),
     ];
     const tryThem = () =>
       Promise.all(
-        [leaked, closed, narrowed].map(({ key }) => codeOf(call("listProducts", {}, { key }))),
+        [leaked, closed, narrowed].map(({ key }) => codeOf(call("listTickets", {}, { key }))),
       );
     const NO_ERRORS = [undefined, undefined, undefined];
     const STOPPED = ["API_KEY_REVOKED", "ACCOUNT_CLOSED", "INSUFFICIENT_SCOPE"];

@@ -7,7 +7,7 @@ import { interceptStorage, loseCommitReplies } from "../support/faults.ts";
 import { deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 
-const open = ({ key }, idempotencyKey, body = { name: "Shop" }, via = undefined) =>
+const open = ({ key }, idempotencyKey, body = { name: "Studio" }, via = undefined) =>
   send("POST /accounts", { key, idempotencyKey, body, via });
 
 const rowsOf = ({ account_id }) =>
@@ -21,9 +21,9 @@ describe("the key", () => {
     const first = await open(admin, 'a "b" \\c');
     const retries = [
       await open(admin, '"a \\"b\\" \\\\c"'),
-      await open(admin, null, { name: "Shop", idempotency_key: 'a "b" \\c' }),
-      await open(admin, 'a "b" \\c', { name: "Shop", idempotency_key: 'a "b" \\c' }),
-      await open(admin, 'a "b" \\c', { name: "Shop", idempotency_key: null }),
+      await open(admin, null, { name: "Studio", idempotency_key: 'a "b" \\c' }),
+      await open(admin, 'a "b" \\c', { name: "Studio", idempotency_key: 'a "b" \\c' }),
+      await open(admin, 'a "b" \\c', { name: "Studio", idempotency_key: null }),
     ];
     for (const { body } of retries) {
       expect(body).toMatchObject({ data: first.data, meta: { replayed: true } });

@@ -49,13 +49,3 @@ it("never leads out of core/", () => {
     imports.filter(([from, to]) => from.startsWith("core/") && !to.startsWith("core/")),
   ).toEqual([]);
 });
-
-it("leaves core/ with no name of the example's", () => {
-  // "Order" by itself is also the order of a list.
-  const names =
-    /\b(shop|products?|stock|skus?|baskets?|orders[:/]|(create|get|list|cancel)Orders?\b|CURRENCY\b)/;
-  const found = Object.entries(sources)
-    .filter(([path]) => path.includes("/src/core/"))
-    .flatMap(([path, source]) => (names.test(source) ? `${path}: ${source.match(names)[0]}` : []));
-  expect(found).toEqual([]);
-});

@@ -32,12 +32,12 @@ describe("a request that reaches no operation", () => {
 it("checks the key, the rate limit, the scope, the body, the idempotency key, then the fields", async () => {
   const codeOf = async (options) =>
     (await send("POST /accounts", { raw: "{", idempotencyKey: null, ...options })).body.error_code;
-  const buyer = await newKey({ rate_limit: { limit: 1, window_seconds: 3600 } });
+  const agent = await newKey({ rate_limit: { limit: 1, window_seconds: 3600 } });
   const { key } = await newAdmin();
 
   expect(await codeOf({})).toBe("UNAUTHENTICATED");
-  expect(await codeOf({ key: buyer.key })).toBe("INSUFFICIENT_SCOPE");
-  expect(await codeOf({ key: buyer.key })).toBe("RATE_LIMIT_EXCEEDED");
+  expect(await codeOf({ key: agent.key })).toBe("INSUFFICIENT_SCOPE");
+  expect(await codeOf({ key: agent.key })).toBe("RATE_LIMIT_EXCEEDED");
   expect(await codeOf({ key })).toBe("MALFORMED_JSON");
   expect(await codeOf({ key, raw: "{}" })).toBe("IDEMPOTENCY_KEY_MISSING");
   expect(await codeOf({ key, raw: "{}", idempotencyKey: "k" })).toBe("VALIDATION_FAILED");

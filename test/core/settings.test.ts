@@ -12,7 +12,7 @@ it.each([
   [{ RATE_LIMIT: 0 }, "RATE_LIMIT"],
   [{ MAINTENANCE: "yes" }, "MAINTENANCE"],
   [{ ERROR_FORMAT: "xml" }, "ERROR_FORMAT"],
-  [{ CORS_ORIGINS: "shop.example" }, "CORS_ORIGINS"],
+  [{ CORS_ORIGINS: "app.example" }, "CORS_ORIGINS"],
   [{ WEBHOOK_URL: "https://warehouse.example/hook" }, "WEBHOOK_SECRET"],
   [{ WEBHOOK_URL: "https://warehouse.example/hook", WEBHOOK_SECRET: "hunter2" }, "WEBHOOK_SECRET"],
   [{ WEBHOOK_URL: "http://warehouse.example/hook", WEBHOOK_SECRET }, "WEBHOOK_URL"],
@@ -45,7 +45,7 @@ it.each([
   ["vscode-file://vscode-app", "vscode-file://vscode-app"],
   ["https://a.example, chrome-extension://abcdef/", "chrome-extension://abcdef"],
   ["capacitor://localhost", "capacitor://localhost"],
-  ["HTTPS://Shop.example:443/", "https://shop.example"],
+  ["HTTPS://App.example:443/", "https://app.example"],
 ])("lets CORS_ORIGINS=%s allow %s, and no other", async (CORS_ORIGINS, origin) => {
   const [{ key }, via] = [await newKey(), deployment({ CORS_ORIGINS })];
   const allowed = async (Origin) =>

@@ -1,12 +1,14 @@
 import { describe, expect, it } from "vitest";
+import { COURSE_ID, useTickets } from "../support/box-office.ts";
 import { fieldErrorsOf } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
-import { newProduct } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
 
+useTickets();
+
 describe.each(TRANSPORTS)("over %s", (_, call) => {
-  const orderFor = async (customer) =>
-    call("createOrder", { product_id: (await newProduct()).id, quantity: 1, customer });
+  const ticketFor = async (guest) =>
+    call("createTicket", { course_id: COURSE_ID, quantity: 1, guest });
   const expireAt = async (expires_at) =>
     call("updateApiKey", { id: (await newKey()).id, expires_at });
 
@@ -17,18 +19,18 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     ["ＤＥ", "DE"],
     ["XK", "XK"],
   ])("the country %j is %s", async (country, code) => {
-    expect((await orderFor({ country })).data.customer.country).toBe(code);
+    expect((await ticketFor({ country })).data.guest.country).toBe(code);
   });
 
   it.each(["XX", "ZZ", "EU", "EN", "SU", "DEU", "Germany"])("%j is no country", async (country) => {
-    expect(Object.keys(fieldErrorsOf(await orderFor({ country })))).toEqual(["customer.country"]);
+    expect(Object.keys(fieldErrorsOf(await ticketFor({ country })))).toEqual(["guest.country"]);
   });
 
-  it.each(["o'brien+shop@mail.example.co.uk", "jörg@bücher.example", "A.B@Example.com"])(
+  it.each(["o'brien+news@mail.example.co.uk", "jörg@bücher.example", "A.B@Example.com"])(
     "the e-mail address %j is kept",
     async (email) => {
-      const { data } = await orderFor({ country: "DE", email: ` ${email}\u200b` });
-      expect(data.customer.email).toBe(email);
+      const { data } = await ticketFor({ country: "DE", email: ` ${email}\u200b` });
+      expect(data.guest.email).toBe(email);
     },
   );
 
@@ -44,8 +46,8 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
     "a@example",
     "a@example.com\nBcc: b@example.com",
   ])("%j is not one e-mail address", async (email) => {
-    expect(fieldErrorsOf(await orderFor({ country: "DE", email }))).toEqual({
-      "customer.email": "invalid_format",
+    expect(fieldErrorsOf(await ticketFor({ country: "DE", email }))).toEqual({
+      "guest.email": "invalid_format",
     });
   });
 

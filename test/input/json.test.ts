@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
+import { COURSE_ID, ticketsOf, useTickets } from "../support/box-office.ts";
 import { fieldErrorsOf, send } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { sendMessage } from "../support/mcp.ts";
-import { newProduct, ordersOf } from "../support/shop.ts";
 import { again, TRANSPORTS } from "../support/transports.ts";
+
+useTickets();
 
 describe.each(TRANSPORTS)("a member sent twice over %s", (_, call) => {
   it.each([
@@ -13,18 +15,15 @@ describe.each(TRANSPORTS)("a member sent twice over %s", (_, call) => {
     ["reference", (line) => ({ ...line, reference: "PO-1", [again("reference")]: "" })],
     ["items", (line) => ({ items: [line], [again("items")]: [line, line] })],
     ["items[0].quantity", (line) => ({ items: [{ ...line, [again("quantity")]: 2 }] })],
-    [
-      "customer.country",
-      (line) => ({ ...line, customer: { country: "DE", [again("country")]: "FR" } }),
-    ],
-    ["customer.country", (line) => ({ ...line, customer: '{"country":"DE","country":"FR"}' })],
+    ["guest.country", (line) => ({ ...line, guest: { country: "DE", [again("country")]: "FR" } })],
+    ["guest.country", (line) => ({ ...line, guest: '{"country":"DE","country":"FR"}' })],
   ])("is refused as %s, and nothing is bought", async (field, inputWith) => {
-    const [buyer, mug] = [await newKey(), await newProduct()];
-    const input = inputWith({ product_id: mug.id, quantity: 1 });
-    const answer = await call("createOrder", input, { key: buyer.key });
+    const agent = await newKey();
+    const input = inputWith({ course_id: COURSE_ID, quantity: 1 });
+    const answer = await call("createTicket", input, { key: agent.key });
     expect(fieldErrorsOf(answer)).toMatchObject({ [field]: "duplicate" });
     expect(answer.body.detail).toContain(`'${field}' is sent more than once`);
-    expect(await ordersOf(buyer)).toBe(0);
+    expect(await ticketsOf(agent)).toBe(0);
   });
 
   it("is refused when it is the idempotency key", async () => {
@@ -77,7 +76,7 @@ it.each([
   ['{"quantity":\u00a01}', "line 1, column 13"],
 ])("gives the place of the syntax error in %j", async (raw, place) => {
   const { key } = await newKey();
-  for (const route of ["POST /orders", "POST /mcp"]) {
+  for (const route of ["POST /test-tickets", "POST /mcp"]) {
     const { body } = await send(route, { key, raw });
     expect(body.error_code).toBe("MALFORMED_JSON");
     expect(body.detail).toContain(place);

@@ -1,9 +1,11 @@
 import { describe, expect, it } from "vitest";
+import { COURSE_ID, ONE_PLACE, ticketsOf, useTickets } from "../support/box-office.ts";
 import { deployment, fieldErrorsOf, must, send } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
 import { rpc } from "../support/mcp.ts";
-import { newProduct, ordersOf } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
+
+useTickets();
 
 const number = JSON.rawJSON;
 const MAJOR_UNITS = [
@@ -13,26 +15,23 @@ const MAJOR_UNITS = [
 const MINOR_UNITS = [2500, "2500", " 2500 ", "2500.0", number("2500.0"), number("2.5E3")];
 
 describe.each(TRANSPORTS)("money over %s", (_, call) => {
-  const product = (price) => ({ sku: crypto.randomUUID(), name: "Mug", stock: 1, price });
   const budget = (amount) => ({ spending_limit: { amount, period: "day" } });
-  const order = async (max_total) => ({
-    product_id: (await newProduct()).id,
+  const ticket = async (max_total) => ({
+    course_id: COURSE_ID,
     quantity: 1,
     max_total,
   });
 
   it.each([
-    ["createProduct", "price", product],
-    ["updateProduct", "price", async (price) => ({ id: (await newProduct()).id, price })],
-    ["createOrder", "max_total", order],
-    ["quoteOrder", "max_total", order],
+    ["createTicket", "max_total", ticket],
+    ["quoteTicket", "max_total", ticket],
     [
       "createApiKey",
       "spending_limit.amount",
       async (amount) => ({
         id: (await newKey()).account_id,
         name: "Agent",
-        scopes: ["orders:read"],
+        scopes: ["tickets:read"],
         ...budget(amount),
       }),
     ],
@@ -56,23 +55,24 @@ describe.each(TRANSPORTS)("money over %s", (_, call) => {
   });
 
   it("takes a whole number however a client prints it", async () => {
-    for (const price of MINOR_UNITS) {
-      expect((await call("createProduct", product(price))).data.price).toBe(2500);
+    const { id } = (await call("createTicket", ONE_PLACE)).data;
+    for (const total of MINOR_UNITS) {
+      expect((await call("updateTicket", { id, total })).data.total).toBe(2500);
     }
   });
 
   it("still takes 2.00 for a count", async () => {
-    const input = { product_id: (await newProduct()).id, quantity: number("2.00") };
-    expect((await call("createOrder", input)).data.total).toBe(1000);
+    const input = { course_id: COURSE_ID, quantity: number("2.00") };
+    expect((await call("createTicket", input)).data.total).toBe(1000);
   });
 
   it("never takes a blank or a stand-in for no ceiling", async () => {
-    const buyer = await newKey();
+    const agent = await newKey();
     for (const blank of ["", " ", "NaN", "null", [], {}, false]) {
-      const answer = await call("createOrder", await order(blank), { key: buyer.key });
+      const answer = await call("createTicket", await ticket(blank), { key: agent.key });
       expect(fieldErrorsOf(answer)).toEqual({ max_total: "invalid_type" });
     }
-    expect(await ordersOf(buyer)).toBe(0);
+    expect(await ticketsOf(agent)).toBe(0);
   });
 });
 

@@ -1,54 +1,55 @@
 // Models and forms fill the fields that they do not use with "", [] or {}.
 import { describe, expect, it } from "vitest";
+import { buyTicket, COURSE_ID, ONE_PLACE, useTickets } from "../support/box-office.ts";
 import { fieldErrorsOf } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
-import { newProduct, order } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
+
+useTickets();
 
 describe.each(TRANSPORTS)("an empty stand-in over %s", (_, call) => {
   it("is no filter", async () => {
-    const [buyer, mug] = [await newKey(), await newProduct()];
-    const placed = (await order(buyer, mug)).data;
+    const agent = await newKey();
+    const placed = (await buyTicket(agent)).data;
     for (const blank of ["", " ", "\u200b"]) {
-      const filters = { status: blank, reference: blank, account_id: blank, cursor: blank };
-      expect((await call("listOrders", filters, { key: buyer.key })).data).toEqual([placed]);
-      expect((await call("listEvents", { after: blank }, { key: buyer.key })).data).toHaveLength(1);
-      expect((await call("listProducts", { q: blank, sku: blank, limit: 1 })).data).toHaveLength(1);
+      const filters = { status: blank, reference: blank, cursor: blank };
+      expect((await call("listTickets", filters, { key: agent.key })).data).toEqual([placed]);
+      expect((await call("listEvents", { after: blank }, { key: agent.key })).data).toHaveLength(1);
     }
   });
 
-  it("is the same order as one that leaves the field out", async () => {
-    const [{ key }, mug] = [await newKey(), await newProduct()];
-    const clean = { product_id: mug.id, quantity: 1, idempotency_key: "k" };
-    const { data } = await call("createOrder", clean, { key });
+  it("is the same ticket as one that leaves the field out", async () => {
+    const { key } = await newKey();
+    const clean = { course_id: COURSE_ID, quantity: 1, idempotency_key: "k" };
+    const { data } = await call("createTicket", clean, { key });
     for (const standIns of [
       { items: [] },
       { items: "" },
       { items: "[]" },
       { reference: "" },
-      { customer: {} },
-      { customer: "" },
-      { customer: { name: "", email: null, country: "" } },
+      { guest: {} },
+      { guest: "" },
+      { guest: { name: "", email: null, country: "" } },
     ]) {
-      const repeat = await call("createOrder", { ...clean, ...standIns }, { key });
+      const repeat = await call("createTicket", { ...clean, ...standIns }, { key });
       expect(repeat.body).toMatchObject({ data, meta: { replayed: true } });
     }
   });
 
   it("is left out beside `items`, and inside an object", async () => {
-    const { data } = await call("createOrder", {
-      product_id: "",
-      items: [{ product_id: (await newProduct()).id, quantity: 1 }],
-      customer: { country: "DE", phone: "", email: " ", postal_code: "" },
+    const { data } = await call("createTicket", {
+      course_id: "",
+      items: [{ course_id: COURSE_ID, quantity: 1 }],
+      guest: { country: "DE", phone: "", email: " ", postal_code: "" },
     });
-    expect(data.customer).toEqual({ country: "DE" });
+    expect(data.guest).toEqual({ country: "DE" });
   });
 
   it("is refused for a number, a flag and a required field", async () => {
-    const { id } = await newProduct();
-    expect(fieldErrorsOf(await call("updateProduct", { id, price: "", active: "" }))).toEqual({
-      price: "invalid_type",
-      active: "invalid_type",
+    const { id } = (await call("createTicket", ONE_PLACE)).data;
+    expect(fieldErrorsOf(await call("updateTicket", { id, total: "", printed: "" }))).toEqual({
+      total: "invalid_type",
+      printed: "invalid_type",
     });
     expect(fieldErrorsOf(await call("createAccount", { name: "\u200b" }))).toEqual({
       name: "too_small",
@@ -60,14 +61,14 @@ describe.each(TRANSPORTS)("an empty stand-in over %s", (_, call) => {
   });
 
   it("empties no field: only `clear` does", async () => {
-    const { id } = await newProduct({ description: "Holds 350 ml." });
+    const { id } = (await call("createTicket", { ...ONE_PLACE, note: "Front row" })).data;
     for (const blank of ["", " ", null]) {
-      const input = { id, price: 1, name: blank, description: blank, clear: [] };
-      const { data } = await call("updateProduct", input);
-      expect(data).toMatchObject({ name: "Mug", description: "Holds 350 ml." });
+      const input = { id, total: 1, note: blank, clear: [] };
+      const { data } = await call("updateTicket", input);
+      expect(data).toMatchObject({ total: 1, note: "Front row" });
     }
-    const cleared = await call("updateProduct", { id, description: "", clear: ["description"] });
-    expect(cleared.data.description).toBeNull();
+    const cleared = await call("updateTicket", { id, note: "", clear: ["note"] });
+    expect(cleared.data.note).toBeNull();
   });
 
   it("lifts none of a key's limits", async () => {

@@ -1,9 +1,12 @@
 import { describe, expect, test, vi } from "vitest";
+import { useTickets } from "../support/box-office.ts";
 import { newBrowser, signedIn } from "../support/browser.ts";
 import { stopClock } from "../support/clock.ts";
 import { tally, times } from "../support/http.ts";
 import { newOwner } from "../support/keys.ts";
 import { ALLOW, authorizePath, CALLBACK, consent, newClientId, register } from "./flow.ts";
+
+useTickets();
 
 describe("registration", () => {
   test("makes every client public, whatever it asks for", async () => {

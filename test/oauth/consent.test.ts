@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { api } from "../../src/app.ts";
+import { useTickets } from "../support/box-office.ts";
 import { newBrowser, signedIn } from "../support/browser.ts";
 import { stopClock } from "../support/clock.ts";
 import { must, ORIGIN, tally, times } from "../support/http.ts";
 import { adminKey, newChild, newKey, newOwner } from "../support/keys.ts";
 import { countRows } from "../support/rows.ts";
+import { ticketsApi as api } from "../support/tickets.ts";
 import {
   ALLOW,
   answerOf,
@@ -14,6 +15,8 @@ import {
   newClientId,
   postForm,
 } from "./flow.ts";
+
+useTickets();
 
 const clientId = await newClientId({ redirect_uris: [CALLBACK, "http://127.0.0.1/cb"] });
 const path = authorizePath(clientId);
@@ -107,7 +110,7 @@ test("another site cannot post the form", async () => {
   const browser = await asOwner();
   for (const headers of [
     { Origin: "https://app.test", "Sec-Fetch-Site": "cross-site" },
-    { Origin: "https://sibling.shop.test", "Sec-Fetch-Site": "same-site" },
+    { Origin: "https://sibling.api.test", "Sec-Fetch-Site": "same-site" },
     { Origin: "null" },
   ]) {
     const page = await browser.post(path, ALLOW, headers);

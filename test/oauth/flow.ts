@@ -1,9 +1,9 @@
-// The steps of a connection, each of which a test may bend.
+// The steps of a connection, each of which a test may bend. Call `useTickets` first.
 import { hash } from "node:crypto";
-import { api } from "../../src/app.ts";
 import { newBrowser, signedIn } from "../support/browser.ts";
 import { ORIGIN } from "../support/http.ts";
 import { newOwner } from "../support/keys.ts";
+import { ticketsApi as api } from "../support/tickets.ts";
 
 export const CALLBACK = "https://app.test/callback";
 const VERIFIER = "v".repeat(43);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { api } from "../../src/app.ts";
 import { KEY_PREFIX } from "../../src/core/access/secret.ts";
+import { useTickets } from "../support/box-office.ts";
 import { newBrowser } from "../support/browser.ts";
 import { stopClock } from "../support/clock.ts";
 import { runCron } from "../support/cron.ts";
@@ -8,7 +8,10 @@ import { deployment, must, send, tally, times } from "../support/http.ts";
 import { asAdmin, newOwner } from "../support/keys.ts";
 import { logLines } from "../support/logs.ts";
 import { rpc } from "../support/mcp.ts";
+import { ticketsApi as api } from "../support/tickets.ts";
 import { answerOf, consent, newClientId, postForm } from "./flow.ts";
+
+useTickets();
 
 const childrenOf = async ({ key, id, account_id }) =>
   (await must(`GET /accounts/${account_id}/keys`, { key })).filter(

@@ -1,8 +1,8 @@
-import { committedDeployment, ORIGIN } from "./http.ts";
+import { ORIGIN, underTest } from "./http.ts";
 import type { Deployment } from "./types.ts";
 
 /** Keeps its cookie and its address, posts forms as our own pages do, and follows no redirect. */
-export function newBrowser(via: Deployment = committedDeployment) {
+export function newBrowser(via: Deployment = underTest.via) {
   const address = crypto.randomUUID();
 
   async function visit(path: string, init: RequestInit = {}) {

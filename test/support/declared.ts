@@ -25,6 +25,8 @@ export const apiOf = (...resources: Resource<Api>[]) => defineApi({ ...api, reso
 export const serving = (resource: Resource<Api>, settings?: Fields) =>
   deployment(settings, createWorker(apiOf(resource)));
 
+export const about = (summary: string) => ({ summary, description: `Call this to: ${summary}.` });
+
 /** What a declaration needs and a test does not care about. */
 export const TRIAL = {
   id: "trial",

@@ -1,20 +1,27 @@
 import { createExecutionContext } from "cloudflare:test";
 import { env, exports } from "cloudflare:workers";
+import { beforeAll } from "vitest";
+import { api } from "../../src/app.ts";
+import type { Api } from "../../src/core/api.ts";
 import worker from "../../src/index.ts";
 import { checkAgainstSpec } from "./spec.ts";
 import type { Answer, AnyRoute, DataOf, Deployment, Fields, SendOptions } from "./types.ts";
 
-export const ORIGIN = "https://shop.test";
+export const ORIGIN = "https://api.test";
 
 /**
  * The Worker under other settings or bindings. Its Durable Objects keep the defaults.
  * `main` is another Worker, for a test that declares operations of its own.
  */
-export function deployment(overrides: Fields = {}, main = worker): Deployment {
+export function deployment(overrides: Fields = {}, main?: typeof worker): Deployment {
   const overridden = { ...env, ...overrides };
   return {
     fetch: (request) =>
-      main.fetch?.(request as never, overridden, createExecutionContext()) as Promise<Response>,
+      (main ?? underTest.main).fetch?.(
+        request as never,
+        overridden,
+        createExecutionContext(),
+      ) as Promise<Response>,
   };
 }
 
@@ -22,15 +29,29 @@ export const committedDeployment: Deployment = {
   fetch: (request) => exports.default.fetch(request),
 };
 
+/** Where a request goes that names no deployment. */
+export let underTest = { api: api as Api, main: worker, via: committedDeployment };
+
+/** Puts another Worker in the place of the committed one, for as long as the file's tests run. */
+export function useWorker(main: typeof worker, api: Api) {
+  beforeAll(() => {
+    const before = underTest;
+    underTest = { api, main, via: deployment({}, main) };
+    return () => {
+      underTest = before;
+    };
+  });
+}
+
 /**
- * Sends a real request, such as `send("POST /orders", { key, body })`, and holds the answer to
+ * Sends a real request, such as `send("POST /accounts", { key, body })`, and holds the answer to
  * the deployment's OpenAPI document.
  */
 export async function send<R extends AnyRoute>(
   route: R,
   options: SendOptions = {},
 ): Promise<Answer<DataOf<R>>> {
-  const { key, body, raw, via = committedDeployment, address = crypto.randomUUID() } = options;
+  const { key, body, raw, via = underTest.via, address = crypto.randomUUID() } = options;
   const [method, path] = route.split(/ (.*)/);
   const isRead = method === "GET" || method === "HEAD";
   const { idempotencyKey = isRead ? null : crypto.randomUUID() } = options;
@@ -81,7 +102,7 @@ export async function must<R extends AnyRoute>(
 export const times = <Made>(count: number, make: (index: number) => Made) =>
   Promise.all(Array.from({ length: count }, (_, i) => make(i)));
 
-/** Such as `{ 201: 7, INSUFFICIENT_STOCK: 33 }`. */
+/** Such as `{ 201: 7, TOO_MANY_KEYS: 33 }`. */
 export function tally(answers: Answer[]) {
   const counts: Record<string, number> = {};
   for (const { status, body } of answers) {

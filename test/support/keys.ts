@@ -1,9 +1,9 @@
 import { env } from "cloudflare:workers";
 import type { Input } from "../../client/types.ts";
-import { api } from "../../src/app.ts";
 import { hashSecret, newSecret } from "../../src/core/access/secret.ts";
 import { newId } from "../../src/core/ids.ts";
-import { must, send } from "./http.ts";
+import { deployment, must, send, underTest } from "./http.ts";
+import { ticketsApi, ticketsWorker } from "./tickets.ts";
 import type { AnyRoute, Caller, Deployment, SendOptions } from "./types.ts";
 
 /** Keeps the limiter out of tests that are not about it. */
@@ -11,8 +11,6 @@ export const NO_LIMIT = { limit: 400_000, window_seconds: 86_400 };
 
 /** Unlike that one, this refills fast enough to be leased, so most calls skip the limiter. */
 export const BUSY = { limit: 1_000_000, window_seconds: 1 };
-
-const BUYER_SCOPES = api.agentScopes;
 
 /** The first key cannot come from the API, so it goes into D1 as `npm run admin-key` puts it. */
 async function insertAdmin() {
@@ -60,25 +58,34 @@ export type KeyFields = Partial<Input<"POST /accounts/{id}/keys">> & {
   via?: Deployment;
 };
 
-/** A buyer's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
+const ticketsIssuer = deployment({}, ticketsWorker);
+
+/** A key needs a scope. While app.ts has none for agents, it gets some that open nothing there. */
+const agentIssuer = (via?: Deployment) =>
+  underTest.api.agentScopes.length > 0
+    ? { scopes: underTest.api.agentScopes, via }
+    : { scopes: ticketsApi.agentScopes, via: ticketsIssuer };
+
+/** An agent's key, in a new account unless `account_id` is given. Takes createApiKey's fields. */
 export async function newKey({ account_id, via, ...fields }: KeyFields = {}): Promise<Caller> {
-  const account = account_id ?? (await asAdmin("POST /accounts", { name: "Buyer" })).id;
-  const body = { name: "Agent", scopes: BUYER_SCOPES, rate_limit: NO_LIMIT, ...fields };
+  const account = account_id ?? (await asAdmin("POST /accounts", { name: "Customer" })).id;
+  const usual = fields.scopes ? { via } : agentIssuer(via);
+  const body = { name: "Agent", scopes: usual.scopes, rate_limit: NO_LIMIT, ...fields };
   const { secret, ...created } = await must(`POST /accounts/${account}/keys`, {
     key: await adminKey(),
     body,
-    via,
+    via: usual.via,
   });
   return { key: secret, ...created, ...(via && { via }) };
 }
 
 /** A person's key, which holds an agent's scopes too. */
 export const newOwner = (fields?: KeyFields) =>
-  newKey({ name: "Owner", scopes: ["account:manage", ...api.agentScopes], ...fields });
+  newKey({ name: "Owner", scopes: ["account:manage", ...underTest.api.agentScopes], ...fields });
 
 /** A key that `owner` issues. */
 export async function newChild({ key, account_id }: Caller, fields?: KeyFields): Promise<Caller> {
-  const body = { name: "Agent", scopes: api.agentScopes, ...fields };
+  const body = { name: "Agent", scopes: underTest.api.agentScopes, ...fields };
   const { secret, ...created } = await must(`POST /accounts/${account_id}/keys`, { key, body });
   return { key: secret, ...created };
 }

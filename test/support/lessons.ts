@@ -24,7 +24,7 @@ import {
 } from "#core";
 import { accounts as accountsResource } from "../../src/resources/accounts/index.ts";
 import { createWorker } from "../../src/worker.ts";
-import { apiOf, useTables } from "./declared.ts";
+import { about, apiOf, useTables } from "./declared.ts";
 
 export const lessons = sqlite.sqliteTable("test_lessons", {
   seq: sqlite.integer().primaryKey(),
@@ -54,8 +54,6 @@ const lessonFull = defineProblem({
   message: "The lesson has no place left.",
   advice: "Choose another lesson.",
 });
-
-const about = (summary: string) => ({ summary, description: `Call this to: ${summary}.` });
 
 async function findLesson(id: string, accountId: string, read: Read) {
   const isOwn = and(eq(lessons.id, id), eq(lessons.accountId, accountId));

@@ -6,7 +6,7 @@ const specs = new WeakMap<Deployment, Json>();
 /** A deployment's OpenAPI document. */
 export async function specOf(via: Deployment): Promise<Json> {
   if (!specs.has(via)) {
-    const response = await via.fetch(new Request("https://shop.test/openapi.json"));
+    const response = await via.fetch(new Request("https://api.test/openapi.json"));
     specs.set(via, response.ok ? await response.json() : undefined);
   }
   return specs.get(via);

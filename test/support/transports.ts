@@ -1,5 +1,5 @@
 // One way to call an operation over HTTP and over MCP, for a test that must hold on both.
-import { committedDeployment, send } from "./http.ts";
+import { send, underTest } from "./http.ts";
 import { adminKey } from "./keys.ts";
 import { messageOf, sendMessage } from "./mcp.ts";
 import { specOf } from "./spec.ts";
@@ -20,7 +20,7 @@ export const again = (name: string) => `${name} again`;
 const textOf = (body: unknown) => JSON.stringify(body).replaceAll(' again":', '":');
 
 async function routeOf(name: string): Promise<Json> {
-  const { paths } = await specOf(committedDeployment);
+  const { paths } = await specOf(underTest.via);
   return Object.entries<Fields>(paths)
     .flatMap(([path, item]) => Object.entries(item).map((entry) => [path, ...entry] as const))
     .filter(([, , { operationId }]) => operationId === name)

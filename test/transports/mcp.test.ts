@@ -10,16 +10,16 @@ const { operations } = api;
 
 describe.each(PROTOCOL_VERSIONS)("MCP %s", (version) => {
   it("lists only the tools that the key may call", async () => {
-    const buyer = await newKey();
+    const agent = await newKey();
     const allowed = operations.filter(
-      ({ scopes }) => scopes.length === 0 || scopes.some((scope) => buyer.scopes.includes(scope)),
+      ({ scopes }) => scopes.length === 0 || scopes.some((scope) => agent.scopes.includes(scope)),
     );
     const names = async (caller) => (await toolsFor(caller, version)).map(({ name }) => name);
-    expect(await names(buyer)).toEqual(allowed.map(({ id }) => id));
+    expect(await names(agent)).toEqual(allowed.map(({ id }) => id));
     expect(await names(await newAdmin())).toEqual(operations.map(({ id }) => id));
 
     const args = { name: "A", idempotency_key: "k" };
-    const refused = await callTool("createAccount", args, { key: buyer.key, version });
+    const refused = await callTool("createAccount", args, { key: agent.key, version });
     expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
   });
 

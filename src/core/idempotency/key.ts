@@ -42,6 +42,6 @@ export function requireKey(
   return key;
 }
 
-/** The IETF draft sends the header as a quoted string (RFC 9651), and Stripe's clients send it bare. */
+/** The IETF draft sends the header as a quoted string (RFC 9651), and many clients send it bare. */
 const unquote = (header: string): string =>
   /^".*"$/.test(header) ? header.slice(1, -1).replace(/\\(["\\])/g, "$1") : header;

@@ -77,7 +77,7 @@ const LABEL = String.raw`[\p{L}\p{N}]([\p{L}\p{M}\p{N}-]*[\p{L}\p{M}\p{N}])?`;
 const ONE_ADDRESS = new RegExp(`^${ATOM}(\\.${ATOM})*@${LABEL}(\\.${LABEL})+$`, "u");
 
 export function email(about: string): z.ZodString {
-  return text(about, { max: 254, example: "buyer@example.com", trim: true })
+  return text(about, { max: 254, example: "ann@example.com", trim: true })
     .refine((address) => address.length > 254 || ONE_ADDRESS.test(address), {
       params: { code: "invalid_format", says: "is not one e-mail address" },
     })

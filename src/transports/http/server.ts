@@ -11,7 +11,7 @@ import { corsIfConfigured } from "./cors.ts";
 
 export interface HttpRoute {
   method: Method;
-  /** In OpenAPI's form: /orders/{id}. */
+  /** In OpenAPI's form: /keys/{id}. */
   path: string;
   handle(c: HttpContext): Promise<Response> | Response;
 }
@@ -27,7 +27,7 @@ export function createServer(
   app.use(withRequestContext(api), corsIfConfigured, ...middleware);
   for (const resource of api.resources) resource.routes?.(app, api);
 
-  // Fixed paths first, so that /orders/quote is never taken for an order's id.
+  // Fixed paths first, so that /rooms/free is never taken for a room's id.
   const fixedFirst = routes.toSorted((a, b) => a.path.split("{").length - b.path.split("{").length);
   for (const [path, atPath] of Map.groupBy(fixedFirst, (route) => route.path)) {
     const allowed = atPath.flatMap(({ method }) => (method === "GET" ? [method, "HEAD"] : method));

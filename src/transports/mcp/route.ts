@@ -6,7 +6,7 @@ export const mcpRoute = (api: Api): HttpRoute => ({
   method: "POST",
   path: "/mcp",
   async handle(c) {
-    // The SDK takes longer to load than an order to place, so only MCP's callers wait for it.
+    // The SDK takes longer to load than a write to commit, so only MCP's callers wait for it.
     const { serveMcp } = await import("./serve.ts");
     return serveMcp(c, api).catch((thrown: unknown) => refuse(c, thrown));
   },

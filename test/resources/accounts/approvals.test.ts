@@ -3,16 +3,19 @@ import { env } from "cloudflare:workers";
 import { beforeEach, describe, expect, it } from "vitest";
 import * as z from "zod";
 import { defineWrite, fields, oneRow, selectJson, text } from "#core";
-import { api } from "../../../src/app.ts";
 import { charge, withinBudget } from "../../../src/resources/accounts/budget.ts";
 import { overBudgetExample } from "../../../src/resources/accounts/problems.ts";
 import { createWorker } from "../../../src/worker.ts";
+import { useTickets } from "../../support/box-office.ts";
 import { newAdmin } from "../../support/calls.ts";
 import { stopClock } from "../../support/clock.ts";
 import { runCron } from "../../support/cron.ts";
 import { callsDuring, interceptStorage, loseCommitReplies } from "../../support/faults.ts";
 import { deployment, must, ORIGIN, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newChild, newKey, newOwner, tryAsAdmin } from "../../support/keys.ts";
+import { ticketsApi as api } from "../../support/tickets.ts";
+
+useTickets();
 
 let price = 0;
 let clock: ReturnType<typeof stopClock>;

@@ -16,7 +16,7 @@ const inSeconds = (seconds) => new Date(Date.now() + seconds * 1000).toISOString
 it("tells a key what it may do", async () => {
   const caller = await newAdmin({ rate_limit: null, expires_at: "2099-01-01t03:00:00+03:00" });
   expect(await must("GET /me", caller)).toMatchObject({
-    account: { id: caller.account_id, name: "Buyer" },
+    account: { id: caller.account_id, name: "Customer" },
     key_id: caller.id,
     scopes: ["admin"],
     expires_at: "2099-01-01T00:00:00.000Z",

@@ -1,9 +1,12 @@
 import { describe, expect, it } from "vitest";
-import { api } from "../../../src/app.ts";
+import { useTickets } from "../../support/box-office.ts";
 import { stopClock } from "../../support/clock.ts";
 import { callsDuring, loseCalls } from "../../support/faults.ts";
 import { deployment, fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { adminKey, asAdmin, newChild, newKey, newOwner, tryAsAdmin } from "../../support/keys.ts";
+import { ticketsApi as api } from "../../support/tickets.ts";
+
+useTickets();
 
 const { agentScopes } = api;
 const issue = ({ key, account_id }, fields) =>
