@@ -87,16 +87,18 @@ export function payPage(
             </tr>
           </tfoot>
         </table>
-        {isOpen && (!trouble || trouble === "unreachable") && (
-          <form method="post" class="actions">
-            <button type="submit">Pay {money(bill.total)}</button>
-          </form>
-        )}
         {isOpen && (
           <p class="hint">
             Unless it is paid, the order is cancelled on{" "}
             <time datetime={payment.due_by}>{deadline.format(new Date(payment.due_by))}</time>.
           </p>
+        )}
+        {isOpen && (!trouble || trouble === "unreachable") && (
+          <form method="post" class="actions">
+            <button type="submit" class="primary">
+              Pay {money(bill.total)}
+            </button>
+          </form>
         )}
       </div>
       <p class="hint">
