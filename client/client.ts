@@ -1,4 +1,3 @@
-import type { Deprecation } from "../src/core/operations/deprecation.ts";
 import type { Connection } from "./attempt.ts";
 import { EarlierCalls } from "./earlier-calls.ts";
 import { ApiError } from "./error.ts";
@@ -11,6 +10,7 @@ import type {
   Arguments,
   CallOptions,
   Data,
+  Deprecation,
   ListRoute,
   Meta,
   Route,
@@ -27,13 +27,16 @@ export interface ClientOptions extends Partial<RetryPolicy> {
   onDeprecation?(notice: Deprecation & { route: string }): void;
 }
 
+/** Why a person should be asked before a write. */
+export type Consequence = "spends" | "irreversible";
+
 /** An entry of the deployment's MCP `tools/list`. */
 export interface ListedTool {
   name: string;
   description: string;
   inputSchema: { type: "object"; properties?: Fields; required?: string[] };
   annotations: { readOnlyHint: boolean };
-  _meta: { route: Route };
+  _meta: { route: Route; consequence?: Consequence };
 }
 
 type ReadOptions = Pick<CallOptions, "signal">;

@@ -1,12 +1,27 @@
-import type { FieldError } from "../src/core/problems/problem.ts";
+import type { Wire } from "./wire.ts";
+
+type CallCode = "ABORTED" | "CONNECTION_LOST" | "INVALID_CALL" | "TIMED_OUT" | "UNREADABLE_ANSWER";
+type ToolCode =
+  | "ALREADY_APPLIED"
+  | "INVALID_ARGUMENTS"
+  | "RATE_LIMIT_EXCEEDED"
+  | "STOPPED"
+  | "TOOL_FAILED"
+  | "UNCHANGED_CALL"
+  | "UNKNOWN_TOOL"
+  | "UNRESOLVED_WRITE";
+
+/** The codes that the client and the tool wrapper give by themselves. */
+export type OwnCode = CallCode | ToolCode;
+export type ErrorCode = Wire["errorCode"] | OwnCode;
 
 export type Outcome = "not_applied" | "unknown";
 
 /** Why one try failed: the API's problem in either format, or the client's own in that shape. */
 export interface Problem {
-  error_code: string;
+  error_code: ErrorCode;
   detail: string;
-  errors: FieldError[];
+  errors: Wire["fieldError"][];
   retryable: boolean;
   /** Absent when no answer came. */
   status?: number;
@@ -22,7 +37,7 @@ export interface Problem {
 }
 
 /** A problem that the API did not report. Unless `more` says otherwise, nothing was sent. */
-export function ownProblem(code: string, detail: string, more?: Partial<Problem>): Problem {
+export function ownProblem(code: OwnCode, detail: string, more?: Partial<Problem>): Problem {
   return { error_code: code, detail, errors: [], retryable: false, ...more };
 }
 
@@ -46,7 +61,7 @@ export interface Write {
 /** Every failed call rejects with one of these. */
 export class ApiError extends Error {
   override readonly name = "ApiError";
-  readonly code: string;
+  readonly code: ErrorCode;
   /** Of the last try alone. */
   readonly problem: Problem;
   /** Of every try under the key, in this call or before it. Absent on a GET. */

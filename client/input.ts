@@ -1,5 +1,5 @@
-// JSON.stringify turns NaN into null, and the API takes null for "left out". A ceiling on an
-// order's total would vanish, so input is checked before it is written.
+// JSON.stringify turns NaN into null, and the API takes null for "left out". A ceiling on
+// a cost would vanish, so input is checked before it is written.
 import { type Fields, isFields } from "./json.ts";
 
 const MAX_DEPTH = 64;
@@ -8,7 +8,7 @@ export type Path = (string | number)[];
 
 /** A member that cannot be sent as it is. The message is the rule that it breaks. */
 export class InvalidMember extends Error {
-  /** As the API writes it, such as "items[0].quantity". */
+  /** As the API writes it, such as "entries[0].name". */
   readonly field: string;
 
   constructor(path: Path, rule: string) {

@@ -1,40 +1,19 @@
-// The client's types follow the server's declarations. Only types cross over, never code.
-import type * as z from "zod";
-import type { api } from "../src/app.ts";
-import type { Deprecation } from "../src/core/operations/deprecation.ts";
+import type { Wire } from "./wire.ts";
 
-type Resource = (typeof api.resources)[number];
-type Listed<Part extends string, Each = Resource> =
-  Each extends Record<Part, readonly (infer Entry)[]> ? Entry : never;
-type Built<Entry> = Entry extends (outline: never) => infer Operation ? Operation : Entry;
+type Routes = Wire["routes"];
+export type Deprecation = Wire["deprecation"];
 
-type Operations = { [Each in Built<Listed<"operations">> as Each["route"]]: Each };
-
-type EventOf<Declared> = Declared extends {
-  type: `${infer Member}.${string}`;
-  schema: infer Schema;
-}
-  ? { id: string; type: Declared["type"]; created_at: string } & Record<Member, z.output<Schema>>
-  : never;
-
-/** An event's `type` says which record it has. */
-type Exact<Output> = Output extends { type: `${string}.${string}` }
-  ? `${string}.${string}` extends Output["type"]
-    ? EventOf<Listed<"events">>
-    : Output
-  : Output;
-
-/** Such as "POST /orders/{id}/cancel". */
-export type Route = keyof Operations;
-type RouteOf<Kind> = { [R in Route]: Operations[R]["kind"] extends Kind ? R : never }[Route];
+/** Such as "POST /keys/{id}/revoke". */
+export type Route = keyof Routes;
+type RouteOf<Kind> = { [R in Route]: Routes[R]["kind"] extends Kind ? R : never }[Route];
 export type ListRoute = RouteOf<"list">;
 export type WriteRoute = RouteOf<"write">;
 
 /** Path, query and body fields together. */
-export type Input<R extends Route> = z.input<Operations[R]["input"]>;
+export type Input<R extends Route> = Routes[R]["input"];
 
 /** The answer's `data`. For a list, one entry of it. */
-export type Data<R extends Route> = Exact<z.output<Operations[R]["output"]>>;
+export type Data<R extends Route> = Routes[R]["data"];
 
 export interface Meta {
   request_id: string;

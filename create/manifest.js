@@ -4,11 +4,15 @@ import template from "../package.json" with { type: "json" };
 /** What only the scaffolder, the benchmark and the end-to-end tests use. */
 const TOOLING_SCRIPTS = ["bench", "prebench", "test:e2e", "pretest:e2e", "create:lock"];
 const TOOLING_PACKAGES = [
+  "@anthropic-ai/sdk",
+  "@google/genai",
   "@modelcontextprotocol/client",
   "@modelcontextprotocol/conformance",
   "axe-core",
   "esbuild",
   "miniflare",
+  "openai",
+  "orval",
   "playwright-core",
 ];
 
@@ -29,7 +33,8 @@ const WORKER_PACKAGES = [
 ];
 
 /**
- * @param {Record<string, string>} section
+ * @template Value
+ * @param {Record<string, Value>} section
  * @param {(key: string) => boolean} keeps
  */
 const pick = (section, keeps) =>
@@ -56,6 +61,7 @@ export const manifestOf = (name, unused = []) => ({
     template.devDependencies,
     (key) => ![...WORKER_PACKAGES, ...TOOLING_PACKAGES].includes(key),
   ),
-  allowScripts: template.allowScripts,
+  // Only @google/genai brings protobufjs.
+  allowScripts: pick(template.allowScripts, (key) => key !== "protobufjs"),
   cloudflare: template.cloudflare,
 });

@@ -7,17 +7,21 @@ export interface ToolDefinition {
   parameters: ListedTool["inputSchema"];
 }
 
-const SERVER_ON_REPEATS = /A repeat with the same idempotency key.*$/;
-const WRAPPER_ON_REPEATS =
+const ON_REPEATS =
   "Each call is a new action, except that after outcome 'unknown' the same call resumes the first.";
 
 /** An MCP tool, for a caller who holds no idempotency key. */
-export function definitionOf({ name, description, inputSchema }: ListedTool): ToolDefinition {
+export function definitionOf({
+  name,
+  description,
+  inputSchema,
+  annotations,
+}: ListedTool): ToolDefinition {
   const { idempotency_key: _, ...properties } = inputSchema.properties ?? {};
   const required = (inputSchema.required ?? []).filter((field) => field in properties);
   return {
     name,
-    description: description.replace(SERVER_ON_REPEATS, WRAPPER_ON_REPEATS),
+    description: annotations.readOnlyHint ? description : `${description} ${ON_REPEATS}`,
     parameters: { ...inputSchema, properties, required },
   };
 }

@@ -1,8 +1,9 @@
-import type { Client } from "../client.ts";
+import type { Client, Consequence } from "../client.ts";
 import { ApiError, type Outcome, type Problem } from "../error.ts";
 import type { WriteRoute } from "../types.ts";
 import { definitionOf, type ToolDefinition } from "./definitions.ts";
 import { KeptKeys, type UnresolvedWrite } from "./kept-keys.ts";
+import { type Provider, type ProviderTools, shapedFor } from "./providers.ts";
 import { Refusals } from "./refusals.ts";
 import type { Failure, ToolResult } from "./results.ts";
 import * as results from "./results.ts";
@@ -26,6 +27,10 @@ export interface HandOver {
 
 export interface Tools {
   definitions: ToolDefinition[];
+  /** The definitions as the provider's SDK takes them in `tools`. */
+  definitionsFor<P extends Provider>(provider: P): ProviderTools[P];
+  /** Set if a person should be asked before this tool is run. */
+  consequenceOf(name: string): Consequence | undefined;
   /** Runs a model's tool call, after any that came before it. It never rejects. */
   execute(name: string, args?: unknown, options?: { signal?: AbortSignal }): Promise<ToolResult>;
   /** While there is one, no call is sent. */
@@ -41,6 +46,7 @@ export async function createTools(
   { resumeWithinSeconds = 23 * 3600, signal }: ToolsOptions = {},
 ): Promise<Tools> {
   const listed = await firstClient.listTools({ signal });
+  const toolNamed = (name: string) => listed.find((tool) => tool.name === name);
   const keptKeys = new KeptKeys(resumeWithinSeconds * 1000);
   let refusals = new Refusals();
   let client = firstClient;
@@ -48,7 +54,7 @@ export async function createTools(
   let lastCall: Promise<unknown> = Promise.resolve();
 
   async function run(name: string, args: unknown, signal?: AbortSignal): Promise<ToolResult> {
-    const tool = listed.find((candidate) => candidate.name === name);
+    const tool = toolNamed(name);
     const call = tool ? toolCallOf(tool, args) : { problem: results.unknownTool };
     const stop = handOver && results.stopped(handOver.problem);
     if ("problem" in call) return results.failure(stop ?? call.problem);
@@ -97,8 +103,11 @@ export async function createTools(
     return keptKeys.mayRepeat(call) ? "unknown" : "not_applied";
   }
 
+  const definitions = listed.map(definitionOf);
   return {
-    definitions: listed.map(definitionOf),
+    definitions,
+    definitionsFor: (provider) => shapedFor(provider, definitions),
+    consequenceOf: (name) => toolNamed(name)?._meta.consequence,
     execute(name, args, options) {
       // One at a time, so that each of a model's parallel calls heeds what the last one learnt.
       const result = lastCall.then(() => run(name, args, options?.signal));

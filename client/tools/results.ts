@@ -1,6 +1,6 @@
 // What the model is told. It reads these as instructions, so they are fixed templates, filled only
 // with codes, numbers and server-made ids. None speaks of an idempotency key: the model has none.
-import { EARLIER_TRY, type Outcome, ownProblem, type Problem } from "../error.ts";
+import { EARLIER_TRY, type Outcome, type OwnCode, ownProblem, type Problem } from "../error.ts";
 
 export interface Success {
   ok: true;
@@ -40,7 +40,7 @@ function adviceOn(problem: Problem): string {
   return (isMendable && problem.next_action) || `Do not repeat this call: ${report}`;
 }
 
-const notSent = (code: string, why: string, more: Partial<Problem>): Problem =>
+const notSent = (code: OwnCode, why: string, more: Partial<Problem>): Problem =>
   ownProblem(code, `This call was not sent. ${why}`, more);
 
 export const unknownTool = notSent("UNKNOWN_TOOL", "There is no tool of that name.", {

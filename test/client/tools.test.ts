@@ -33,6 +33,42 @@ describe("the definitions", () => {
     expect(cancel.parameters.required).toEqual(["id"]);
   });
 
+  it("say what a repeat does, whatever words the server used", async () => {
+    const { client } = await rehearse();
+    const listed = (await client.listTools()).map((tool) => ({ ...tool, description: "Çağır." }));
+    const { definitions } = await createTools({ ...client, listTools: async () => listed });
+    expect(definitions.map(({ description }) => description.includes("resumes"))).toEqual(
+      listed.map(({ annotations }) => !annotations.readOnlyHint),
+    );
+  });
+
+  it("come in each provider's shape", async () => {
+    const { tools } = await rehearseWithTools();
+    const { name, description, parameters } = tools.definitions.at(-1);
+    const lenient = { name, description, parameters, strict: false };
+    const last = (provider) => tools.definitionsFor(provider).at(-1);
+    expect(last("openai-responses")).toEqual({ type: "function", ...lenient });
+    expect(last("openai-chat")).toEqual({ type: "function", function: lenient });
+    expect(last("anthropic")).toEqual({ name, description, input_schema: parameters });
+    expect(last("gemini").functionDeclarations.at(-1)).toEqual({
+      name,
+      description,
+      parametersJsonSchema: parameters,
+    });
+    expect(() => tools.definitionsFor("openai")).toThrow("one of openai-responses, openai-chat");
+  });
+
+  it("tell the host which calls to ask a person about", async () => {
+    const { tools } = await rehearseWithTools();
+    const names = ["createOrder", "cancelOrder", "getMe", "noSuchTool"];
+    expect(names.map(tools.consequenceOf)).toEqual([
+      "spends",
+      "irreversible",
+      undefined,
+      undefined,
+    ]);
+  });
+
   it("are fetched with the retries of any call", async () => {
     const { client, network, sent } = await rehearse();
     network.push(dropRequest, () => new Response("<html>"));

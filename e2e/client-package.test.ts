@@ -1,76 +1,94 @@
-// The client as another project gets it, by the commands in docs/client.md.
+// The client as an API's customer gets it, by the commands in docs/client.md.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, globSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { before, test } from "node:test";
-import { build } from "esbuild";
 import { launchBrowser } from "./support/browser.ts";
 import { codeBlocks } from "./support/code-blocks.ts";
 import { copyProject } from "./support/copy-project.ts";
 import { startDevServer } from "./support/dev-server.ts";
-import { mustRun, ROOT } from "./support/processes.ts";
+import { mustRun, ROOT, run, temporaryFolder } from "./support/processes.ts";
 
 const manual = readFileSync(join(ROOT, "docs/client.md"), "utf8");
 const example = (language) => codeBlocks(manual, language)[0];
 
 const api = copyProject();
-const agent = join(api, "../agent");
+const agent = temporaryFolder();
+const installed = join(agent, "node_modules/edge-orders-client");
+const read = (path) => readFileSync(join(installed, path), "utf8");
 
-const NEW_OPERATION = `
+const NEW_RESOURCE = `
 import * as z from "zod";
-import { defineRead } from "./core/operations/read.ts";
+import { defineProblem, defineRead, defineResource, fields } from "#core";
+const Place = z.object({ name: z.string(), get within() { return Place.nullable(); } });
 const getWeather = defineRead({
-  ...{ id: "getWeather", scope: null, summary: "", description: "" },
+  ...{ id: "getWeather", scope: null, summary: "Rain */ or shine", description: "" },
   route: "GET /weather/{city}",
-  input: z.object({ city: z.string() }),
-  output: z.object({ degrees: z.number() }),
-  values: () => ({}),
-  plan: () => { throw new Error("Only its types are used"); },
+  input: fields({ city: z.string() }),
+  output: z.object({ degrees: z.number(), place: Place }),
+  problems: [defineProblem({ code: "NO_STATION", status: 404, message: "", advice: "" })],
+  handler: () => { throw new Error("Only its types are used"); },
 });
-export const operations = [getWeather,`;
+const weather = defineResource({ operations: [getWeather] });
+`;
 
 before(async () => {
   cpSync(join(ROOT, "client"), join(api, "client"), { recursive: true });
   const app = join(api, "src/app.ts");
   writeFileSync(
     app,
-    readFileSync(app, "utf8").replace("export const operations = [", NEW_OPERATION),
+    NEW_RESOURCE + readFileSync(app, "utf8").replace("resources: [", "$&weather, "),
   );
+  // Local settings must not change the package.
+  writeFileSync(join(api, ".dev.vars"), "ERROR_FORMAT=envelope\nSANDBOX=true\n");
   await mustRun(["sh", "-ec", example("sh")], { cwd: api });
 
-  mkdirSync(join(agent, "node_modules"));
-  symlinkSync(join(ROOT, "node_modules/zod"), join(agent, "node_modules/zod"));
   writeFileSync(join(agent, "package.json"), '{ "type": "module" }');
+  await mustRun(["npm", "install", "--offline", ...globSync(join(api, "*.tgz"))], { cwd: agent });
 });
 
-test("a browser bundle holds only the client's own files", async (t) => {
-  const { metafile, outputFiles } = await build({
-    absWorkingDir: ROOT,
-    entryPoints: ["client/index.ts"],
-    ...{ bundle: true, minify: true, format: "esm", platform: "browser" },
-    ...{ metafile: true, write: false },
-  });
-  const foreign = Object.keys(metafile.inputs).filter((path) => !path.startsWith("client/"));
-  assert.deepEqual(foreign, []);
-  t.diagnostic(`${outputFiles[0].contents.length} bytes, minified`);
+test("it installs alone, and holds nothing of the server or of other scopes", () => {
+  assert.deepEqual(globSync("node_modules/*", { cwd: agent }), ["node_modules/edge-orders-client"]);
+  const code = globSync("**/*.{js,ts}", { cwd: installed }).map(read).join("\n");
+  assert.doesNotMatch(code, /from "(?!\.)|from "[./]*src\/|import\(/);
+  assert.match(code, /"POST \/orders"/);
+  assert.doesNotMatch(code, /POST \/products|\/sandbox/);
+});
+
+test("an unknown scope is refused, and the last package stays", async () => {
+  const { status, output } = await run(
+    ["npm", "run", "client:build", "--", "--scopes", "order:read"],
+    { cwd: api },
+  );
+  assert.equal(status, 1);
+  assert.match(output, /does not exist.*orders:read/);
+  assert.equal(readFileSync(join(api, "dist/client/wire.d.ts"), "utf8"), read("wire.d.ts"));
 });
 
 const TYPED_CALLS = `
-import { createClient, createTools } from "./orders/client/index.ts";
+import { type ApiError, createClient, createTools } from "edge-orders-client";
 const client = createClient({ baseUrl: "", apiKey: "", fetch });
 const signal = AbortSignal.abort();
 
 const { data } = await client.call("POST /orders", { product_id: "", quantity: 1 }, { signal });
 data.total satisfies number;
-data.status satisfies "pending" | "confirmed" | "shipped" | "cancelled";
+data.items[0]?.unit_price satisfies number | undefined;
 (await client.call("GET /me")).meta.request_id satisfies string;
 (await client.call("GET /orders")).meta.next_cursor satisfies string | null;
-for await (const event of client.list("GET /events")) event.order.id satisfies string;
-(await client.call("GET /weather/{city}", { city: "" })).data.degrees satisfies number;
+for await (const event of client.list("GET /events")) event.id satisfies string;
+(await client.call("GET /weather/{city}", { city: "" })).data.place.within?.name satisfies string | undefined;
 (await (await createTools(client)).execute("getMe", "{}")).ok satisfies boolean;
+declare const error: ApiError;
+error.code === "INSUFFICIENT_STOCK" || error.code === "NO_STATION" || error.code === "TIMED_OUT";
 
+// @ts-expect-error a misspelt code
+error.code === "INSUFICIENT_STOCK";
+// @ts-expect-error a route of another scope
+client.call("GET /accounts");
+// @ts-expect-error the client makes the key
+client.call("POST /orders/{id}/cancel", { id: "", idempotency_key: "" });
 // @ts-expect-error no such route
 client.call("DELETE /orders");
 // @ts-expect-error no input, where the path needs an id
@@ -93,15 +111,16 @@ client.call("GET /weather/{city}", { city: 1 });
 
 test("right calls compile and wrong ones fail, for a new operation too", async () => {
   writeFileSync(join(agent, "calls.ts"), TYPED_CALLS);
-  const options = "--noEmit --strict --skipLibCheck --module nodenext --target es2022".split(" ");
+  const options = "--noEmit --strict --skipLibCheck false --module nodenext --target es2022".split(
+    " ",
+  );
   await mustRun([join(ROOT, "node_modules/.bin/tsc"), ...options, "calls.ts"], { cwd: agent });
 });
 
 // The tests in test/client run it in a Worker.
 test("it places an order from plain Node and from a browser", async (t) => {
-  const bundle = readFileSync(join(agent, "orders/client/index.js"));
   const site = createServer(({ url }, response) => {
-    const [type, body] = url === "/" ? ["text/html", ""] : ["text/javascript", bundle];
+    const [type, body] = url.endsWith(".js") ? ["text/javascript", read(url)] : ["text/html", ""];
     response.writeHead(200, { "Content-Type": type }).end(body);
   });
   await once(site.listen(0, "127.0.0.1").unref(), "listening");
@@ -110,7 +129,7 @@ test("it places an order from plain Node and from a browser", async (t) => {
   t.after(server.stop);
 
   const script = example("ts")
-    .replace("./client/index.ts", "./orders/client/index.js")
+    .replace("./client/index.ts", "edge-orders-client")
     .replace('"http://localhost:8787", apiKey', `"${server.url}", apiKey: "${server.keys.agent}"`);
   writeFileSync(join(agent, "example.js"), script);
   const { stdout } = await mustRun([process.execPath, "example.js"], { cwd: agent });
@@ -121,7 +140,7 @@ test("it places an order from plain Node and from a browser", async (t) => {
   await page.goto(origin);
   const result = await page.evaluate(
     async (options) => {
-      const { createClient, createTools } = await import("/client.js");
+      const { createClient, createTools } = await import("/index.js");
       const client = createClient(options);
       const tools = await createTools(client);
       await client.call("POST /sandbox/faults", {
