@@ -44,10 +44,17 @@ describe("a new project", () => {
     cwd = await scaffoldAndOrder(t, { source: await packed() });
   });
 
+  it("builds its client, with none of the packages that only test the template", async () => {
+    assert.match((await npm("run", "client:build")).stdout, /Wrote my-api-client/);
+    for (const name of ["openai", "@anthropic-ai", "@google", "orval"]) {
+      assert.ok(!existsSync(join(cwd, "node_modules", name)), name);
+    }
+  });
+
   it("keeps its installs and local state out of git", async () => {
     const { stdout } = await mustRun(["git", "status", "--porcelain", "-uall"], { cwd });
     assert.match(stdout, /wrangler\.toml/);
-    assert.doesNotMatch(stdout, /node_modules|\.wrangler|public\/assets/);
+    assert.doesNotMatch(stdout, /node_modules|\.wrangler|public\/assets|dist\//);
   });
 
   it("sets up in silence when there is nothing to do", async () => {
