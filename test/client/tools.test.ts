@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { createTools } from "../../client/index.ts";
+import { api } from "../../src/app.ts";
 import { createOrder } from "../../src/resources/orders/create-order.ts";
 import { faultsOf } from "../../src/sandbox/faults.ts";
 import { times } from "../support/http.ts";
@@ -60,13 +61,11 @@ describe("the definitions", () => {
 
   it("tell the host which calls to ask a person about", async () => {
     const { tools } = await rehearseWithTools();
-    const names = ["createOrder", "cancelOrder", "getMe", "noSuchTool"];
-    expect(names.map(tools.consequenceOf)).toEqual([
-      "spends",
-      "irreversible",
-      undefined,
-      undefined,
-    ]);
+    const names = tools.definitions.map(({ name }) => name);
+    const declared = names.map((name) => api.operations.find(({ id }) => id === name).consequence);
+    expect(declared).toContain("irreversible");
+    expect(names.map(tools.consequenceOf)).toEqual(declared);
+    expect(tools.consequenceOf("noSuchTool")).toBeUndefined();
   });
 
   it("are fetched with the retries of any call", async () => {

@@ -47,9 +47,10 @@ describe.each([
           const advice = ["wait", "retry-once"].includes(recovery) ? "Retry" : "Not retryable";
           expect(response.description).toMatch(new RegExp(`${code}.*: ${advice}`));
         }
-        const [{ schema, example }] = Object.values(response.content);
+        const [{ schema, examples = {} }] = Object.values(response.content);
         expect(schema).toEqual({ $ref: "#/components/schemas/Problem" });
-        if (example) expect(misfit(document, schema, example)).toBeUndefined();
+        for (const { value } of Object.values(examples))
+          expect(misfit(document, schema, value)).toBeUndefined();
       }
     }
   });
@@ -80,6 +81,15 @@ it("keeps each description within the 300 characters that GPT Actions takes", as
   const entries = operationsIn(await specOf(committedDeployment));
   const tooLong = entries.filter(({ description }) => description.length > 300);
   expect(tooLong.map(({ description }) => `${description.length}: ${description}`)).toEqual([]);
+});
+
+it("has one example of every code that an operation can answer with", async () => {
+  const { components } = await specAt("");
+  const examples = Object.values(components.responses)
+    .flatMap(({ content }) => Object.values(content))
+    .flatMap(({ examples = {} }) => Object.values(examples));
+  const codes = new Set(operations.flatMap(problemsOf).map(({ type }) => type.code));
+  expect(examples.map(({ value }) => value.error_code).sort()).toEqual([...codes].sort());
 });
 
 it("says which operations a person should be asked about", async () => {

@@ -18,7 +18,7 @@ import { webhookRoute } from "./webhooks.ts";
 
 /**
  * With `scopes`, it is the short form for an agent: what they may call. It leaves out /health, and
- * the meanings, examples and headers of errors, since each error's body says what to do.
+ * the examples and headers of errors, since each error's body says what to do.
  */
 export function openApiDocument(site: Site, scopes?: string[]): object {
   const { api, origin, env, settings } = site;
@@ -30,7 +30,6 @@ export function openApiDocument(site: Site, scopes?: string[]): object {
   const Problem = problemSchema(
     problems.map(({ type }) => type),
     settings.ERROR_FORMAT,
-    !scopes,
   );
   for (const [name, schema] of Object.entries({ Meta, PageMeta, Problem })) {
     namedSchema(schema, "output", name, components);

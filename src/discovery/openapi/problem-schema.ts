@@ -3,8 +3,6 @@ import { timestamp } from "../../core/output.ts";
 import type { ProblemType } from "../../core/problems/problem.ts";
 import type { Settings } from "../../core/settings.ts";
 
-const CODE = "What to branch on. /errors explains each code, and links to an example of it.";
-
 const requestId = z.string().describe("This request's id, which finds its log line.");
 
 export const Meta = z
@@ -47,19 +45,14 @@ const FieldError = z
   .meta({ id: "FieldError" });
 
 /** The schema of every failure, in the shape that ERROR_FORMAT chooses. */
-export function problemSchema(
-  types: ProblemType[],
-  format: Settings["ERROR_FORMAT"],
-  withMeanings: boolean,
-): z.ZodType {
+export function problemSchema(types: ProblemType[], format: Settings["ERROR_FORMAT"]): z.ZodType {
   const detail = z.string().describe("What is wrong this time, with the field or the numbers.");
   const retryable = z.boolean().describe("True if waiting and resending is the right move.");
   const ownMembers: z.ZodRawShape = Object.assign({}, ...types.map(({ members }) => members));
-  const meanings = types.map(({ code, meaning }) => `- ${code}: ${meaning}`);
   const extensions = {
     error_code: z
       .enum(types.map(({ code }) => code))
-      .describe([CODE, ...(withMeanings ? meanings : [])].join("\n")),
+      .describe("What to branch on. /errors explains each code."),
     errors: z
       .array(FieldError)
       .describe("Every field error at once. Empty if no field is to blame."),

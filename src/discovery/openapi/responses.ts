@@ -1,5 +1,4 @@
 import type { RouteConfig } from "@hono/zod-openapi";
-import { uniqBy } from "es-toolkit/array";
 import { pascalCase } from "es-toolkit/string";
 import type { Operation } from "../../core/operations/operation.ts";
 import { errorFormats } from "../../core/problems/formats.ts";
@@ -19,7 +18,7 @@ export type Answering = Pick<
 export interface Failure {
   description: string;
   headers?: object;
-  content: Record<string, { example?: object }>;
+  content: Record<string, { examples?: object }>;
 }
 
 type Responses = RouteConfig["responses"];
@@ -93,12 +92,13 @@ function codesAndAdvice(problems: Problem[]): string {
   return [...Map.groupBy(problems, ({ type }) => type.recovery)].map(line).join("\n");
 }
 
-/** Gives each status one example, in its first response. /errors has one of every code. */
+/** Gives each code one example, in the first response that lists it. */
 export function addExamples(responses: Failure[], problems: Problem[], site: Site): void {
-  for (const problem of uniqBy(problems, ({ type }) => type.status)) {
-    const listsIt = ({ description }: Failure) => description.includes(`\`${problem.type.code}\``);
-    for (const content of Object.values(responses.find(listsIt)?.content ?? {})) {
-      content.example = usageOf(problem, site).example;
+  for (const problem of problems) {
+    const { code } = problem.type;
+    const response = responses.find(({ description }) => description.includes(`\`${code}\``));
+    for (const content of Object.values(response?.content ?? {})) {
+      content.examples = { ...content.examples, [code]: { value: usageOf(problem, site).example } };
     }
   }
 }
