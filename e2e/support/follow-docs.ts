@@ -5,11 +5,12 @@ import { dirname, join } from "node:path";
 import { codeBlocks } from "./code-blocks.ts";
 import { mustRun } from "./processes.ts";
 
-export function editorOf(project: string) {
+export function editorOf(project: string, { mayEditCore = false } = {}) {
   const read = (file: string) => readFileSync(join(project, file), "utf8");
 
   function write(file: string, text: string) {
-    assert.doesNotMatch(file, /^src\/core\//, "The docs promise to leave core/ alone");
+    if (!mayEditCore)
+      assert.doesNotMatch(file, /^src\/core\//, "The docs promise to leave core/ alone");
     mkdirSync(dirname(join(project, file)), { recursive: true });
     writeFileSync(join(project, file), text);
   }
