@@ -19,6 +19,7 @@ const TOOLING_PATHS = [
  * @typedef {object} Project
  * @property {string} name
  * @property {boolean} blank
+ * @property {string} [firstVersion] The template that it was first made from.
  */
 
 /**
@@ -26,7 +27,7 @@ const TOOLING_PATHS = [
  * @param {string} folder
  * @param {Project} project
  */
-export function writeProject(folder, { name, blank }) {
+export function writeProject(folder, { name, blank, firstVersion = template.version }) {
   const leftOut = [...TOOLING_PATHS, ...(blank ? SHOP_PATHS : [])].map((path) =>
     join(PACKAGE, path),
   );
@@ -56,13 +57,22 @@ export function writeProject(folder, { name, blank }) {
   for (const path of globSync(named, { cwd: folder })) {
     edit(path, (text) => text.replaceAll("edge-orders", name));
   }
-  edit("wrangler.toml", (text) => text.replace(/^#.*\n.*state = "deleted".*\n/gm, ""));
+  // Only a project that has deployed a Durable Object class needs the line that deletes it.
+  if (firstVersion !== "0.1.0")
+    edit("wrangler.toml", (text) => text.replace(/^#.*\n.*state = "deleted".*\n/gm, ""));
   edit("scripts/tsconfig.json", (text) => text.replace(/"include".*\]/s, '"include": ["."]'));
   edit("src/app.ts", (text) => text.replace('"Edge Orders"', `"${titleOf(name)}"`));
   edit("src/core/access/secret.ts", (text) => text.replace('"eo_"', `"${keyPrefixOf(name)}"`));
 
   const lastMigration = migrationsIn(PACKAGE).at(-1)?.name;
-  const stamp = { template: template.name, version: template.version, lastMigration, name, blank };
+  const stamp = {
+    template: template.name,
+    version: template.version,
+    firstVersion,
+    lastMigration,
+    name,
+    blank,
+  };
   writeFileSync(join(folder, STAMP), toJson(stamp));
 }
 

@@ -152,7 +152,7 @@ describe("a blank project", () => {
 it("brings a project of 0.1.0 to this release as CHANGELOG.md says, with its data whole", async () => {
   const released = `git+${pathToFileURL(ROOT)}#523e618`;
   const project = await scaffold({ source: released });
-  const { edit, saveFiles, register, shell } = editorOf(project);
+  const { edit, saveFiles, register, shell, read } = editorOf(project);
   const template = editorOf(ROOT);
 
   saveFiles(template.read("e2e/fixtures/guide-0.1.0.md"));
@@ -210,6 +210,7 @@ it("brings a project of 0.1.0 to this release as CHANGELOG.md says, with its dat
   saveFiles(template.read("CHANGELOG.md").split("### If you have a resource of your own")[1]);
   register("bookings");
   await shell("git add -A && npm run upgrade -- --continue && npm run format && npm run check");
+  assert.match(read("wrangler.toml"), /^WebhookSender = .*state = "deleted"/m);
 
   await served(project, state, async (client, { keys }) => {
     assert.equal(keys.admin, oldKeys.admin);

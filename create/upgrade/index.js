@@ -20,7 +20,12 @@ import { mergeTemplate } from "./merge.js";
 export function upgrade(cwd, from) {
   requireCleanTree(cwd);
   const stamp = existsSync(join(cwd, STAMP)) ? readJson(join(cwd, STAMP)) : undefined;
-  const project = stamp ?? { name: readJson(join(cwd, "package.json")).name, blank: false };
+  // 0.1.0 left no stamp.
+  const project = stamp ?? {
+    name: readJson(join(cwd, "package.json")).name,
+    blank: false,
+    firstVersion: "0.1.0",
+  };
 
   const found = stamp && findTemplateCommit(cwd, STAMP);
   if (!found && !from) throw new Error(historyIsGone(stamp?.version));

@@ -14,7 +14,12 @@ const CONFLICT = Symbol("conflict");
  */
 export function mergeTemplate(cwd, { base, next }) {
   const removed = foldersRemovedSince(cwd, base);
-  const merge = tryGit(cwd, ["merge", "--no-ff", "--no-commit", next], AS_TEMPLATE);
+  // A folder that the project has renamed is its own by now, and gains no files.
+  const merge = tryGit(
+    cwd,
+    ["-c", "merge.directoryRenames=false", "merge", "--no-ff", "--no-commit", next],
+    AS_TEMPLATE,
+  );
   if (!tryGit(cwd, ["rev-parse", "--verify", "MERGE_HEAD"]).ok) throw new Error(merge.reason);
 
   if (removed.length > 0) git(cwd, ["rm", "-rfq", "--ignore-unmatch", "--", ...removed]);
