@@ -123,9 +123,11 @@ export const cases: Record<string, Case> = {
   getMe: repeat("getMe"),
   createAccount: account,
   ...pages("listAccounts"),
+  getAccount: onOne(account, "getAccount"),
   closeAccount: onNew(account, "closeAccount"),
   createApiKey: key,
   ...pages("listApiKeys", { id: "acct_admin" }),
+  getApiKey: onOne(key, "getApiKey"),
   updateApiKey: onOne(key, "updateApiKey", { name: "Renamed" }),
   revokeApiKey: onNew(key, "revokeApiKey"),
 

@@ -60,9 +60,10 @@ server.on("message", (message) => {
   if (event !== "DEV_SERVER_READY") return;
   const url = `http://localhost:${port}`;
   console.log(`
-Docs  ${url}/docs
-MCP   ${url}/mcp
-Keys  ${keysPath}
+Docs     ${url}/docs
+MCP      ${url}/mcp
+Console  ${url}/console (sign in with the "admin" or the "owner" key)
+Keys     ${keysPath}
 
 ${firstRequest(url, keys.agent)}
 `);

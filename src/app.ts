@@ -7,6 +7,7 @@ import { orders } from "./resources/orders/index.ts";
 import { payments } from "./resources/payments/index.ts";
 import { products } from "./resources/products/index.ts";
 import { signIn } from "./sign-in/index.ts";
+import { webConsole } from "./transports/console/index.ts";
 
 export const api = defineApi({
   name: "edge-orders",
@@ -24,5 +25,5 @@ export const api = defineApi({
       "`email`, `phone`, `address`, `city`, `state` and `postal_code`, which the US requires.",
     "Follow the order with `getOrder` or `listEvents`. `cancelOrder` undoes it until it ships.",
   ],
-  resources: [signIn, oauth, accounts, events, products, orders, payments],
+  resources: [signIn, oauth, webConsole, accounts, events, products, orders, payments],
 });

@@ -18,6 +18,7 @@ export interface Answer {
   status: number;
   headers: Record<string, string>;
   body: string;
+  revealed?: Result["revealed"];
 }
 
 /** What was asked for. There is no operation when the path or the method is unknown. */
@@ -34,6 +35,7 @@ export function success(result: Result, context: RequestContext, operation?: Ope
     status: result.status ?? operation?.status ?? 200,
     headers: { "Content-Type": "application/json", ...result.headers },
     body: `{"data":${result.data},"meta":${JSON.stringify(meta)}}`,
+    revealed: result.revealed,
   };
 }
 

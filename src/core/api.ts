@@ -9,7 +9,8 @@ import { badSetting } from "./problems/catalogue.ts";
 import type { Problem } from "./problems/problem.ts";
 import type { Outline, Resource } from "./resource.ts";
 import { engineSettings, settingsOrDefaults } from "./settings.ts";
-import { discardTask, listTasks, retryTask } from "./tasks/operations.ts";
+import { taskHints } from "./tasks/hints.ts";
+import { discardTask, getTask, listTasks, retryTask } from "./tasks/operations.ts";
 import type { Task } from "./tasks/task.ts";
 import { notifyRunner, wakeRunner } from "./tasks/wake.ts";
 
@@ -43,9 +44,10 @@ export const defineResource = <const R extends Resource<Api>>(resource: R): R =>
 /** The part that every API has. */
 const engine = defineResource({
   scopes: { admin: "Do everything, for every account" },
-  operations: [listTasks, retryTask, discardTask],
+  operations: [listTasks, getTask, retryTask, discardTask],
   jobs: { wakeRunner: (runtime) => wakeRunner(runtime), sweepIdempotencyKeys },
   settings: engineSettings,
+  hints: taskHints,
 });
 
 /** Puts the resources together. A mistake between them stops the Worker from starting. */

@@ -312,3 +312,11 @@ export type { JsonQuery } from "./sql/select.ts";
 export type { PageAhead } from "./operations/list.ts";
 /** @example plan: (v: Placeholders<{ id: string }>) => … */
 export type { Placeholders } from "./sql/prepared.ts";
+/** A resource's `hints` for /console. @example { listRooms: { columns: ["hourly_price"] } } */
+export type { ConsoleHints } from "./hints.ts";
+/** One operation's part of those. */
+export type { Hints } from "./hints.ts";
+/** What a hint gets to write an amount with. */
+export type { FormatMoney } from "./hints.ts";
+/** The colour of a status. */
+export type { Tone } from "./hints.ts";

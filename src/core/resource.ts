@@ -4,6 +4,7 @@ import type { RequestContext } from "./context.ts";
 import type { Env } from "./env.ts";
 import type { EventType } from "./events/event.ts";
 import type { Extension } from "./extension.ts";
+import type { ConsoleHints } from "./hints.ts";
 import type { Hook } from "./hook.ts";
 import type { Job } from "./jobs.ts";
 import type { Operation } from "./operations/operation.ts";
@@ -54,6 +55,10 @@ export interface Resource<Api = unknown> {
   extensions?: readonly Extension[];
   /** A sentence for the instructions that every agent reads. */
   instructions?(env: Env): string | undefined;
+  /** The ISO 4217 code of amounts that name none. One resource says it for all. */
+  currency?(env: Env): string;
+  /** For the screens of /console. */
+  hints?: ConsoleHints;
   /** Plain Hono routes and middleware. They come before the operations, and are not in the spec. */
   routes?(app: Hono<HttpEnv>, api: Api): void;
 }

@@ -1,6 +1,7 @@
 // The classes that a page may use are in public/style.css.
 import { raw } from "hono/html";
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
+import type { Tone } from "../core/hints.ts";
 
 interface LayoutProps {
   /** The API's title. */
@@ -11,6 +12,8 @@ interface LayoutProps {
   nav?: Child;
   /** One column, for a page with one question. */
   narrow?: boolean;
+  /** Takes the place of the plain heading. It must hold an h1. */
+  heading?: Child;
 }
 
 /** @example c.html(<Layout site={api.title} title="Your receipt" narrow>…</Layout>) */
@@ -19,6 +22,7 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = ({
   title,
   nav,
   narrow,
+  heading,
   children,
 }) => (
   <>
@@ -37,15 +41,13 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = ({
           {nav && <nav aria-label="Main">{nav}</nav>}
         </header>
         <main class={narrow ? "narrow" : undefined}>
-          <h1>{title}</h1>
+          {heading ?? <h1>{title}</h1>}
           {children}
         </main>
       </body>
     </html>
   </>
 );
-
-export type Tone = "info" | "good" | "warn" | "bad";
 
 export const Notice: FC<PropsWithChildren<{ tone?: Tone }>> = ({ tone = "info", children }) => (
   <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>

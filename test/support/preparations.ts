@@ -18,6 +18,7 @@ async function newFailedTask() {
 }
 
 export const PREPARATIONS = {
+  getTask: newFailedTask,
   retryTask: newFailedTask,
   discardTask: newFailedTask,
 

@@ -5,6 +5,7 @@ import { accounts } from "./resources/accounts/index.ts";
 import { events } from "./resources/events/index.ts";
 import { notes } from "./resources/notes/index.ts";
 import { signIn } from "./sign-in/index.ts";
+import { webConsole } from "./transports/console/index.ts";
 
 export const api = defineApi({
   name: "edge-orders",
@@ -17,5 +18,5 @@ export const api = defineApi({
     "Find a record's `id` with its list operation. Never guess one.",
     "Follow changes with `listEvents`.",
   ],
-  resources: [signIn, oauth, accounts, events, notes],
+  resources: [signIn, oauth, webConsole, accounts, events, notes],
 });

@@ -15,11 +15,10 @@ import { hashSecret, isWellFormed } from "./secret.ts";
 /** Keys that have worked here, which a guesser at the same address must not lock out. */
 const keysInUse = new QuickLRU<string, true>({ maxSize: 5000 });
 
+type Count = { meter?: Meter; scopes?: string[] };
+
 /** Authenticates and counts a request in one call to the key's limiter, or throws the refusal. */
-export async function authenticate(
-  context: RequestContext,
-  { meter = "key", scopes = [] }: { meter?: Meter; scopes?: string[] },
-): Promise<Grant> {
+export async function authenticate(context: RequestContext, count: Count): Promise<Grant> {
   const { authorization, address } = context;
   const secret = authorization?.match(/^bearer\s+(.+)$/i)?.[1];
   if (!secret) throw missingKey;
@@ -32,10 +31,18 @@ export async function authenticate(
   const secretHash = hashSecret(secret);
   const turnedAway = !keysInUse.get(secretHash) && throttleRefusal(payerFor(address, secretHash));
   if (turnedAway) throw turnedAway;
+  return admitKey(secretHash, context, count);
+}
 
+/** The same for a key that is already known by its hash, as a signed-in person's is. */
+export async function admitKey(
+  secretHash: string,
+  context: RequestContext,
+  { meter = "key", scopes = [] }: Count = {},
+): Promise<Grant> {
   const { grant, quota } = await askLimiter(secretHash, meter, scopes, context);
   if (!grant) {
-    const refusal = countUnknownKey(payerFor(address, secretHash));
+    const refusal = countUnknownKey(payerFor(context.address, secretHash));
     rememberUnknownKey(secretHash);
     throw refusal;
   }

@@ -90,6 +90,8 @@ export interface Result {
   status?: number;
   meta?: { next_cursor?: string | null; replayed?: true };
   headers?: Record<string, string>;
+  /** The members of `data` that no later answer will have. */
+  revealed?: string[];
 }
 
 /** Why a person should be asked before a write: it spends money, or it cannot be undone. */

@@ -152,6 +152,7 @@ export function defineWrite<
     return {
       status: stored.status,
       data: JSON.stringify(conform(output, revealed)),
+      revealed: revealed === data ? undefined : Object.keys(Object(run?.reveal)),
       meta: replayed ? { replayed } : undefined,
       headers: {
         ...(location && { Location: `${location}/${data.id}` }),

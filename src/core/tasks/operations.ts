@@ -3,6 +3,7 @@ import { eq, isNotNull, isNull } from "drizzle-orm";
 import * as z from "zod";
 import { choice, fields, id } from "../input/fields.ts";
 import { defineList, pageFields } from "../operations/list.ts";
+import { defineRead } from "../operations/read.ts";
 import { defineWrite } from "../operations/write.ts";
 import { timestamp } from "../output.ts";
 import { INVALID_TRANSITION, notFound } from "../problems/catalogue.ts";
@@ -71,12 +72,28 @@ const onFailedTask = {
   problems: [taskNotFound, taskIsPending],
 };
 
-async function readFailedTask(taskId: string, read: Read): Promise<Row> {
+async function readTask(taskId: string, read: Read): Promise<Row> {
   const [task] = await read(db.select().from(tasks).where(eq(tasks.id, taskId)));
   if (!task) throw taskNotFound;
+  return task;
+}
+
+async function readFailedTask(taskId: string, read: Read): Promise<Row> {
+  const task = await readTask(taskId, read);
   if (!task.gaveUpAt) throw taskIsPending;
   return task;
 }
+
+export const getTask = defineRead({
+  ...onFailedTask,
+  id: "getTask",
+  route: "GET /tasks/{id}",
+  summary: "Get a task",
+  description: "Call this to see how a task stands. One that has finished is not found.",
+  problems: [taskNotFound],
+
+  handler: async ({ input, read }) => ({ data: toTask(await readTask(input.id, read)) }),
+});
 
 export const retryTask = defineWrite({
   ...onFailedTask,

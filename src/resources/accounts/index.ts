@@ -6,7 +6,10 @@ import { sweepApprovals } from "./approvals/sweep.ts";
 import { closeAccount } from "./close-account.ts";
 import { createAccount } from "./create-account.ts";
 import { createApiKey } from "./create-api-key.ts";
+import { getAccount } from "./get-account.ts";
+import { getApiKey } from "./get-api-key.ts";
 import { getMe } from "./get-me.ts";
+import { hints } from "./hints.ts";
 import { listAccounts } from "./list-accounts.ts";
 import { listApiKeys } from "./list-api-keys.ts";
 import { OWNER_SCOPE } from "./owner.ts";
@@ -20,9 +23,11 @@ export const accounts = defineResource({
     getMe,
     createAccount,
     listAccounts,
+    getAccount,
     closeAccount,
     createApiKey,
     listApiKeys,
+    getApiKey,
     updateApiKey,
     revokeApiKey,
     listApprovals,
@@ -34,4 +39,6 @@ export const accounts = defineResource({
   settings,
   instructions: (env) =>
     `Money is in whole minor units of ${currencyOf(env)}: ${minorUnitExample(currencyOf(env))}.`,
+  currency: currencyOf,
+  hints,
 });

@@ -70,7 +70,7 @@ export function spendingLimitExceeded(
 ): Problem<"SPENDING_LIMIT_EXCEEDED"> {
   const key = shared ? "the parent key" : "the key";
   const detail = `This costs ${cost}, but ${key} has ${remaining} left of ${amount} a ${period} (minor units).`;
-  const message = `At most ${remaining} may be spent.`;
+  const message = `At most ${remaining} may be spent (minor units).`;
   return SPENDING_LIMIT_EXCEEDED({
     detail,
     errors: [{ field, code: "over_budget", message }],

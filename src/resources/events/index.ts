@@ -2,6 +2,7 @@ import { defineResource } from "#core";
 import { deliverEvent } from "./deliver-event.ts";
 import { describeWebhook } from "./describe-webhook.ts";
 import { getWebhook } from "./get-webhook.ts";
+import { hints } from "./hints.ts";
 import { listEvents } from "./list-events.ts";
 import { pruneEvents } from "./prune.ts";
 import { settings } from "./settings.ts";
@@ -14,4 +15,5 @@ export const events = defineResource({
   webhooks: (outline) => [describeWebhook(outline)],
   jobs: { pruneEvents },
   settings,
+  hints,
 });

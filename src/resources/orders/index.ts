@@ -6,6 +6,7 @@ import { confirmOrder } from "./confirm-order.ts";
 import { createOrder } from "./create-order.ts";
 import { orderEvents } from "./events.ts";
 import { getOrder } from "./get-order.ts";
+import { hints } from "./hints.ts";
 import { listOrders } from "./list-orders.ts";
 import { quoteOrder } from "./quote-order.ts";
 import { foldOldReferences } from "./reference.ts";
@@ -23,4 +24,5 @@ export const orders = defineResource({
   tasks: [cancelPendingOrders],
   extensions: [accountClosing.with((id) => [cancelPendingOrders.enqueue({ account_id: id })])],
   jobs: { foldOldReferences: foldOldReferences.run },
+  hints,
 });

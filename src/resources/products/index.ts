@@ -2,6 +2,7 @@ import { defineResource } from "#core";
 import { adjustStock } from "./adjust-stock.ts";
 import { createProduct } from "./create-product.ts";
 import { getProduct } from "./get-product.ts";
+import { hints } from "./hints.ts";
 import { listProducts } from "./list-products.ts";
 import { foldOldProducts } from "./search.ts";
 import { updateProduct } from "./update-product.ts";
@@ -13,4 +14,5 @@ export const products = defineResource({
   },
   operations: [listProducts, getProduct, createProduct, updateProduct, adjustStock],
   jobs: { foldOldProducts: foldOldProducts.run },
+  hints,
 });

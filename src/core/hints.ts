@@ -1,0 +1,60 @@
+import type { Grant } from "./access/grant.ts";
+
+export type Tone = "info" | "good" | "warn" | "bad";
+
+/** Writes minor units as the person's locale does. */
+export type FormatMoney = (amount: number) => string;
+
+/**
+ * What /console cannot work out from one operation's declaration. Hints only shape the screens:
+ * the operation still decides what is allowed. Annotate each `record` with its own type.
+ */
+export interface Hints {
+  /** For its link or its button. */
+  label?: string;
+  /** By name, such as "price" or "address.city". */
+  fields?: Record<string, FieldHints>;
+
+  // On a list. They hold for the page of each of its records too.
+  /** The members in its table, after the title and the status. */
+  columns?: string[];
+  /** The default is the record's `name`. */
+  title?(record: never, money: FormatMoney): string | null;
+  /** The default is the record's `status`. */
+  status?(record: never): [word: string, tone?: Tone];
+  /** A sentence at the top of the record's page. */
+  note?(record: never): string | undefined;
+  /** On a list, or a read with no input: what the home page shows. */
+  waiting?: Waiting[];
+
+  // On an action.
+  /** Whether to offer it on this record's page. */
+  when?(record: never, caller: Grant): boolean;
+  /** One click does it, whatever its `consequence`: the record's page says all that is at stake. */
+  direct?: boolean;
+  /** Input that the person is not asked for. A nested list with this is in the navigation. */
+  fill?(record: never, caller: Grant): Record<string, string | null>;
+}
+
+export interface FieldHints {
+  label?: string;
+  hidden?: boolean;
+  /** The list that this id comes from, such as "listRooms", where its name does not say. */
+  refers?: string;
+  /** Which of its choices to offer. */
+  offers?(choice: string, caller: Grant): boolean;
+  /** Its value in words. */
+  text?(value: never, money: FormatMoney): string | undefined;
+}
+
+export interface Waiting {
+  title: string;
+  /** The list's input. */
+  filter?: Record<string, string>;
+  /** Only for a key with this scope. */
+  scope?: string;
+  when?(record: never): boolean;
+}
+
+/** By operation id. */
+export type ConsoleHints = Record<string, Hints>;

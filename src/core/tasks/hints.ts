@@ -1,0 +1,18 @@
+import type { ConsoleHints } from "../hints.ts";
+
+const hasFailed = ({ status }: { status: string }): boolean => status === "failed";
+
+export const taskHints: ConsoleHints = {
+  listTasks: {
+    title: ({ type }: { type: string }) => type,
+    columns: ["last_error", "failed_tries", "created_at"],
+    fields: { type: { hidden: true }, run_at: { label: "Due" } },
+    note: (task: { status: string }) =>
+      hasFailed(task)
+        ? "This gave up. Fix the cause, and check that it did not happen after all, before you retry."
+        : undefined,
+    waiting: [{ title: "Failed tasks", filter: { status: "failed" } }],
+  },
+  retryTask: { label: "Retry", when: hasFailed },
+  discardTask: { label: "Discard", when: hasFailed },
+};

@@ -1,0 +1,18 @@
+import type { ConsoleHints } from "#core";
+import type { Product } from "./schemas.ts";
+
+const fields = { sku: { label: "SKU" }, active: { label: "For sale" } };
+
+export const hints: ConsoleHints = {
+  listProducts: {
+    columns: ["sku", "price", "stock"],
+    fields,
+    status({ active, stock }: Product) {
+      if (!active) return ["withdrawn"];
+      return stock > 0 ? ["in stock", "good"] : ["sold out", "warn"];
+    },
+  },
+  createProduct: { fields },
+  updateProduct: { fields },
+  adjustStock: { fields: { delta: { label: "Change in stock" } } },
+};

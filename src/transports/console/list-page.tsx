@@ -1,0 +1,119 @@
+import { omit } from "es-toolkit/object";
+import type { FC } from "hono/jsx";
+import { pageAddress } from "./addresses.ts";
+import { Controls, type FormState } from "./controls.tsx";
+import { askedFields, readForm, withDefaults } from "./form-values.ts";
+import { Buttons, Failure, Frame, failedPage, statusCode } from "./frame.tsx";
+import { findRecord, search, titleOf } from "./records.ts";
+import type { Shape } from "./shape.ts";
+import type { Page } from "./site-map.ts";
+import { placeErrors } from "./submit.ts";
+import { Records } from "./values.tsx";
+import { call, type Data, may, pathInput, type Reply, type Visit } from "./visit.ts";
+import { inSentence } from "./wording.ts";
+
+/** The console's own search, for a list of named records that has no `q`. */
+const FIND = "find";
+
+function filtersOf(visit: Visit, list: Page, ids: string[]): Shape[] {
+  return askedFields(list, ids).filter(({ name, refers, required }) => {
+    const source = visit.site.lists.get(refers ?? "");
+    return name !== "limit" && name !== "cursor" && (required || !source || may(visit, source));
+  });
+}
+
+const isSearchable = ({ operation, output }: Page): boolean =>
+  !("q" in operation.input.shape) && output.members.some(({ name }) => name === "name");
+
+export const Empty: FC<{ list: Page; isFiltered?: boolean }> = ({ list, isFiltered }) => (
+  <p class="empty">
+    No {inSentence(list.label)} {isFiltered ? "match" : "here yet"}.
+  </p>
+);
+
+export async function listPage(visit: Visit, list: Page, ids: string[]): Promise<Response> {
+  const { c } = visit;
+  const parent =
+    list.parent && may(visit, list.parent) ? await findRecord(visit, list.parent, ids) : undefined;
+  if (list.parent && parent?.problem) return failedPage(visit, list.parent, parent);
+
+  const { searchParams } = new URL(c.req.url);
+  const query = omit(Object.fromEntries(searchParams), ["done", "repeated"]);
+  const { cursor, [FIND]: words = "" } = query;
+  const filters = filtersOf(visit, list, ids);
+  const typed = withDefaults(visit, filters, searchParams);
+  const form = readForm(visit, filters, typed);
+  const input = { ...form.fields, ...pathInput(list.operation, ids), cursor };
+
+  let reply: Reply<Data[]> = { status: 422 };
+  if (form.errors.size === 0) {
+    reply = await (words
+      ? search(visit, list, input, words)
+      : call<Data[]>(visit, list.operation, input));
+  }
+  const { data: rows, problem, nextCursor } = reply;
+  const { errors } = placeErrors(visit, list.input, form, problem?.details.errors);
+  const state: FormState = { visit, typed, errors, isFilter: true };
+  const firstPage = omit(query, ["cursor"]);
+  const isFiltered = Object.values(firstPage).some(Boolean);
+  const hasSearch = isSearchable(list) && Boolean(words || cursor || nextCursor);
+
+  return c.html(
+    <Frame
+      visit={visit}
+      page={list}
+      title={list.label}
+      back={
+        list.parent &&
+        parent?.data && {
+          label: titleOf(visit, list.parent, parent.data),
+          address: pageAddress(list.parent, ids),
+        }
+      }
+      buttons={<Buttons visit={visit} page={list} ids={ids} record={parent?.data} />}
+    >
+      {(filters.length > 0 || hasSearch) && (
+        <form class="filters" action={pageAddress(list, ids)} aria-label="Filters">
+          {hasSearch && (
+            <div class="field">
+              <label for={FIND}>Search</label>
+              <input id={FIND} name={FIND} type="search" value={words} />
+            </div>
+          )}
+          <Controls state={state} shapes={filters} />
+          <div class="actions">
+            <button type="submit">Filter</button>
+            {isFiltered && <a href={pageAddress(list, ids)}>Clear</a>}
+          </div>
+        </form>
+      )}
+      {problem && errors.size === 0 && <Failure visit={visit} problem={problem} />}
+      {rows && (
+        <div class="card">
+          {rows.length > 0 ? (
+            <Records visit={visit} list={list} ids={ids} rows={rows} from={query} />
+          ) : (
+            <Empty list={list} isFiltered={isFiltered || filters.some(({ initial }) => initial)} />
+          )}
+        </div>
+      )}
+      <div class="actions paging">
+        {cursor && (
+          <a class="button" href={pageAddress(list, ids, firstPage)}>
+            First page
+          </a>
+        )}
+        {nextCursor && (
+          <a
+            class="button"
+            rel="next"
+            href={pageAddress(list, ids, { ...query, cursor: nextCursor })}
+          >
+            {words ? "Search further" : "Next page"}
+          </a>
+        )}
+      </div>
+    </Frame>,
+    statusCode(reply),
+  );
+}

@@ -1,0 +1,87 @@
+// An id is chosen by its record's title. Past one page of records, a search narrows the choice.
+import { countBy } from "es-toolkit/array";
+import type { FC } from "hono/jsx";
+import { INTENT, searchName } from "./form-values.ts";
+import { ownIdsOf, search, shortId, titleById, titleOf } from "./records.ts";
+import { type Option, Select } from "./select.tsx";
+import { type Shape, shapeAt } from "./shape.ts";
+import type { Page } from "./site-map.ts";
+import { columnNamesOf } from "./values.tsx";
+import { type Data, pathInput, type Reply, type Visit } from "./visit.ts";
+
+/** The list to choose from, if the field is an id and this key may read that list. */
+export function pickerSource(visit: Visit, { refers }: Shape): Page | undefined {
+  const list = visit.site.lists.get(refers ?? "");
+  return list && ownIdsOf(visit, list) && list;
+}
+
+/** The lines of a form share their searches. */
+const searches = new WeakMap<Visit, Map<string, Promise<Reply<Data[]>>>>();
+
+function candidates(visit: Visit, list: Page, words: string): Promise<Reply<Data[]>> {
+  const input = pathInput(list.operation, ownIdsOf(visit, list) ?? []);
+  return searches
+    .getOrInsert(visit, new Map())
+    .getOrInsertComputed(`${list.operation.id} ${words}`, () => search(visit, list, input, words));
+}
+
+function optionsOf(visit: Visit, list: Page, records: Data[]): Option[] {
+  const [first = ""] = columnNamesOf(list);
+  const column = shapeAt(list.output, first);
+  const hasCode = column?.kind === "text" && !column.refers;
+  const options = records.map((record): Option => {
+    const words = [titleOf(visit, list, record), hasCode && record[first]];
+    return [String(record.id), words.filter(Boolean).join(" · ")];
+  });
+  const uses = countBy(options, ([, words]) => words);
+  return options
+    .map(([id, words]): Option => [id, uses[words] === 1 ? words : `${words} ${shortId(id)}`])
+    .sort(([, a], [, b]) => a.localeCompare(b, visit.locale, { numeric: true }));
+}
+
+interface PickerProps {
+  visit: Visit;
+  typed: URLSearchParams;
+  source: Page;
+  label: string;
+  blank?: string;
+  control: { id: string; name: string };
+}
+
+export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, blank, control }) => {
+  const words = typed.get(searchName(control.name))?.trim() ?? "";
+  const { data = [], problem, nextCursor } = await candidates(visit, source, words);
+  const options = optionsOf(visit, source, data);
+
+  let value = typed.get(control.name) ?? "";
+  if (value && !options.some(([id]) => id === value)) {
+    options.unshift([value, await titleById(visit, source.record as Page, value)]);
+  }
+  if (!value && words && data.length === 1 && !nextCursor) value = String(data[0]?.id);
+
+  return (
+    <>
+      <Select {...{ control, options, value, blank }} />
+      {problem && <p class="error">The choices could not be loaded. Press Find to try again.</p>}
+      {(words || nextCursor || problem) && (
+        <div class="finder">
+          <input
+            type="search"
+            name={searchName(control.name)}
+            value={words}
+            aria-label={`Search: ${label}`}
+            placeholder="Not listed? Search by name"
+          />
+          <button type="submit" name={INTENT} value="find">
+            Find
+          </button>
+        </div>
+      )}
+      {words && !problem && (
+        <p class="hint" role="status">
+          {data.length} found{nextCursor && ", and not all were searched"}.
+        </p>
+      )}
+    </>
+  );
+};

@@ -1,0 +1,121 @@
+// Finding records, and what to call them.
+import { deburr } from "es-toolkit/string";
+import type { FormatMoney, Tone } from "#core";
+import { unknownPath } from "../../core/problems/catalogue.ts";
+import { formatMoney } from "../../pages/money.ts";
+import { labelOf } from "./labels.ts";
+import { nounOf, type Page } from "./site-map.ts";
+import { type Data, look, may, pathInput, type Reply, type Visit } from "./visit.ts";
+
+export const PAGE_SIZE = 100;
+
+// Each read is a query, and a Worker on the free plan may make 50.
+const MAX_PAGES = 30;
+const MAX_TITLES = 20;
+
+export const moneyIn =
+  ({ currency, locale }: Visit, record?: Data): FormatMoney =>
+  (amount) =>
+    formatMoney(amount, /^[A-Z]{3}$/.exec(String(record?.currency))?.[0] ?? currency, locale);
+
+/** The end of an id, which tells records apart. */
+export const shortId = (id: unknown): string => `#${String(id).slice(-6).toUpperCase()}`;
+
+export const untitled = (page: Page, id: unknown): string =>
+  `${labelOf(nounOf(page.operation))} ${shortId(id)}`;
+
+export function titleOf(visit: Visit, page: Page, record: Data): string {
+  const title = page.hints.title?.(record as never, moneyIn(visit, record)) ?? record.name;
+  if (title) return String(title);
+  return page.isList || page.list ? untitled(page, record.id) : page.label;
+}
+
+export function toneOf(status: string): Tone | undefined {
+  if (/failed|denied/.test(status)) return "bad";
+  if (/^(pending|due)$/.test(status)) return "warn";
+  return /^(active|approved|paid|done)$/.test(status) ? "good" : undefined;
+}
+
+export function statusOf({ hints }: Page, record: Data): [string, Tone?] | undefined {
+  const { status } = record;
+  const own = hints.status?.(record as never);
+  return own ?? (typeof status === "string" ? [status, toneOf(status)] : undefined);
+}
+
+/** Reads on through a list until `enough` entries match. With `nextCursor`, it stopped early. */
+async function scan(
+  visit: Visit,
+  { operation }: Page,
+  input: Data,
+  matches: (record: Data) => boolean,
+  enough: number,
+): Promise<Reply<Data[]>> {
+  const found: Data[] = [];
+  let { cursor } = input;
+  for (let pages = 1; ; pages++) {
+    const reply = await look<Data[]>(visit, operation, { ...input, cursor, limit: PAGE_SIZE });
+    if (!reply.data) return reply;
+    found.push(...reply.data.filter(matches));
+    cursor = reply.nextCursor;
+    if (!cursor || found.length >= enough || pages === MAX_PAGES) return { ...reply, data: found };
+  }
+}
+
+const fold = (text: string): string => deburr(text.normalize("NFKC")).toLowerCase();
+
+/** Entries with these words in their title: by the list's own `q`, if it has one. */
+export function search(
+  visit: Visit,
+  list: Page,
+  input: Data,
+  words: string,
+): Promise<Reply<Data[]>> {
+  if ("q" in list.operation.input.shape) {
+    return look(visit, list.operation, { ...input, q: words, limit: PAGE_SIZE });
+  }
+  const wanted = fold(words).split(/\s+/);
+  const matches = (record: Data): boolean =>
+    wanted.every((word) => fold(titleOf(visit, list, record)).includes(word));
+  return scan(visit, list, input, matches, PAGE_SIZE);
+}
+
+export const hasGet = (page: Page): boolean => page.operation.kind !== "list";
+
+/** With no get operation, a record is sought in its list, under the filters and cursor of `from`. */
+export async function findRecord(
+  visit: Visit,
+  page: Page,
+  ids: string[],
+  { from = {}, read = look }: { from?: Data; read?: typeof look } = {},
+): Promise<Reply> {
+  if (hasGet(page)) return read(visit, page.operation, pathInput(page.operation, ids));
+  const input = { ...from, ...pathInput(page.operation, ids.slice(0, -1)) };
+  const isThis = ({ id }: Data): boolean => id === ids.at(-1);
+  const { data, ...reply } = await scan(visit, page, input, isThis, 1);
+  return data?.length === 0 ? { status: 404, problem: unknownPath } : { ...reply, data: data?.[0] };
+}
+
+/** The ids with which this key can open a list that it has not come to through a record. */
+export function ownIdsOf(visit: Visit, list: Page): string[] | undefined {
+  const filled = list.hints.fill?.(undefined as never, visit.caller) ?? {};
+  const ids = list.operation.pathFields.map((field) => filled[field]);
+  return may(visit, list) && ids.every((id) => typeof id === "string") ? ids : undefined;
+}
+
+/** The page of the records that a field refers to, if this key can open it by an id alone. */
+export function referredPage(visit: Visit, refers?: string): Page | undefined {
+  const page = visit.site.lists.get(refers ?? "")?.record;
+  return page?.idCount === 1 && may(visit, page) ? page : undefined;
+}
+
+export async function titleById(visit: Visit, page: Page, id: string): Promise<string> {
+  const { titles } = visit;
+  if (!titles.has(id) && titles.size < MAX_TITLES) {
+    const found = findRecord(visit, page, [id]);
+    titles.set(
+      id,
+      found.then(({ data }) => data && titleOf(visit, page, data)),
+    );
+  }
+  return (await titles.get(id)) ?? untitled(page, id);
+}

@@ -1,0 +1,36 @@
+import type { Api } from "#core";
+import { holdsScope } from "#core";
+import type { PageContext } from "../../pages/context.ts";
+import { findSession, redirectToSignIn } from "../../sign-in/session.ts";
+import { actionPage } from "./action-page.tsx";
+import { FORM_KEY, placeAt } from "./addresses.ts";
+import { NotHere } from "./frame.tsx";
+import { homePage } from "./home-page.tsx";
+import { listPage } from "./list-page.tsx";
+import { recordPage } from "./record-page.tsx";
+import { siteMapOf } from "./site-map.ts";
+import { startVisit } from "./visit.ts";
+
+export async function serveConsole(c: PageContext, api: Api): Promise<Response> {
+  const session = await findSession(c);
+  if (!session) return redirectToSignIn(c);
+
+  const url = new URL(c.req.url);
+  const site = siteMapOf(api);
+  const { page, action, ids } = placeAt(url.pathname, site);
+  if (action && c.req.method === "GET" && !url.searchParams.has(FORM_KEY)) {
+    // In the address, the idempotency key outlasts a reload and the Back button.
+    url.searchParams.set(FORM_KEY, crypto.randomUUID());
+    return c.redirect(url.pathname + url.search, 303);
+  }
+
+  const visit = await startVisit(c, api, site, session);
+  const operation = (action ?? page)?.operation;
+  if (operation && !holdsScope(visit.caller, operation.scopes)) {
+    return c.html(<NotHere visit={visit} title="Your key does not allow this" />, 403);
+  }
+  if (action) return actionPage(visit, action, ids);
+  if (page) return (page.isList ? listPage : recordPage)(visit, page, ids);
+  if (/^\/console\/?$/.test(url.pathname)) return homePage(visit);
+  return c.html(<NotHere visit={visit} title="There is no such page" />, 404);
+}

@@ -1,0 +1,61 @@
+// From a posted form to an operation's input, and from its errors back to the controls.
+import { isEqual } from "es-toolkit/predicate";
+import type { FieldError } from "../../core/problems/problem.ts";
+import { type FormInput, ORIGINAL, readForm } from "./form-values.ts";
+import { type Shape, shapeAt } from "./shape.ts";
+import type { Action } from "./site-map.ts";
+import type { Visit } from "./visit.ts";
+import { errorInWords } from "./wording.ts";
+
+export const isEdit = ({ operation, page }: Action): boolean =>
+  operation.method === "PATCH" && page?.isList === false;
+
+export const clearableIn = ({ input }: Action): string[] =>
+  shapeAt(input, "clear")?.entry?.choices ?? [];
+
+/** Only what differs from the form as it was first shown, so another person's change survives. */
+export function readChanges(
+  visit: Visit,
+  action: Action,
+  shapes: Shape[],
+  typed: URLSearchParams,
+): FormInput {
+  const before = readForm(visit, shapes, new URLSearchParams(typed.get(ORIGINAL) ?? "")).fields;
+  const form = readForm(visit, shapes, typed);
+  const clear: string[] = [];
+  for (const { name, required, kind } of shapes) {
+    const isEmptied = name in before && (!(name in form.fields) || typed.has("clear", name));
+    if (isEmptied && clearableIn(action).includes(name)) clear.push(name);
+    else if (isEmptied) {
+      form.errors.set(name, kind === "list" ? "Choose at least one." : "This cannot be empty.");
+    }
+    if (isEmptied || (!required && isEqual(form.fields[name], before[name]))) {
+      delete form.fields[name];
+    }
+  }
+  return { ...form, fields: clear.length > 0 ? { ...form.fields, clear } : form.fields };
+}
+
+/** Each error goes beside its control, or the nearest group around it. `elsewhere` has neither. */
+export function placeErrors(
+  visit: Visit,
+  input: Shape,
+  { errors: unreadable, names }: FormInput,
+  found: FieldError[] = [],
+): { errors: Map<string, string>; elsewhere: string[] } {
+  const errors = new Map(unreadable);
+  const elsewhere = new Set<string>();
+  for (const error of found) {
+    const entry = /^(.*)\[\d+\]$/.exec(error.field)?.[1];
+    const name = names.get(error.field) ?? names.get(entry ?? "");
+    const shape = shapeAt(input, error.field);
+    const words = errorInWords(visit, error, input);
+    if (name) errors.getOrInsert(name, words);
+    else if (shape?.hidden && error.code === "required") {
+      // A hidden field stands in for one of those shown.
+      const [first] = names.values();
+      errors.getOrInsert(first ?? "", "Fill this in.");
+    } else elsewhere.add(words);
+  }
+  return { errors, elsewhere: [...elsewhere] };
+}

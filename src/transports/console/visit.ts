@@ -1,0 +1,95 @@
+// One request to the console: who asks, how they read numbers and times, and their way to the API.
+import { type Api, type Grant, holdsScope, type Problem } from "#core";
+import { admitKey } from "../../core/access/authenticate.ts";
+import type { RequestContext } from "../../core/context.ts";
+import type { Operation } from "../../core/operations/operation.ts";
+import { identify, perform } from "../../core/pipeline.ts";
+import type { PageContext } from "../../pages/context.ts";
+import { localeOf } from "../../pages/money.ts";
+import type { Session } from "../../sign-in/session.ts";
+import type { SiteMap } from "./site-map.ts";
+
+export type Data = Record<string, unknown>;
+
+export interface Visit {
+  c: PageContext;
+  api: Api;
+  site: SiteMap;
+  caller: Grant;
+  keyName: string;
+  locale: string;
+  timeZone: string;
+  currency: string;
+  /** The titles of the records that this page refers to, by id. */
+  titles: Map<string, Promise<string | undefined>>;
+}
+
+export interface Reply<Result = Data> {
+  status: number;
+  data?: Result;
+  problem?: Problem;
+  /** A write failed, and may have been applied all the same. */
+  isUnknown?: boolean;
+  nextCursor?: string;
+  replayed?: boolean;
+  revealed?: string[];
+}
+
+/** A page counts as one request against the key's rate limit, however much it shows. */
+export async function startVisit(
+  c: PageContext,
+  api: Api,
+  site: SiteMap,
+  { grant, keyName, secretHash }: Session,
+): Promise<Visit> {
+  await admitKey(secretHash, c.var.context);
+  return {
+    c,
+    api,
+    site,
+    caller: grant,
+    keyName,
+    locale: localeOf(c),
+    // With no script, the network's guess is all there is. Every page names it.
+    timeZone: String(c.req.raw.cf?.timezone ?? "UTC"),
+    currency: api.resources.find(({ currency }) => currency)?.currency?.(c.env) ?? "USD",
+    titles: new Map(),
+  };
+}
+
+export const may = ({ caller }: Visit, { operation }: { operation: Operation }): boolean =>
+  holdsScope(caller, operation.scopes);
+
+/** The fields of an operation's path, from the ids in a page's. */
+export const pathInput = ({ pathFields }: Operation, ids: string[]): Data =>
+  Object.fromEntries(pathFields.slice(0, ids.length).map((field, at) => [field, ids[at]]));
+
+/** Calls the operation that the page is about, which its log line then names. */
+export async function call<Result = Data>(
+  { api, c, caller }: Visit,
+  operation: Operation,
+  fields: Data,
+  context: RequestContext = c.var.context,
+): Promise<Reply<Result>> {
+  const who = operation.isPublic ? identify(operation, context) : Promise.resolve(caller);
+  const incoming = { operation, caller: who, pathFields: fields, read: () => ({ fields }) };
+  const { status, body, revealed } = await perform(api, incoming, context);
+  if (status >= 400) {
+    return { status, problem: context.problem, isUnknown: context.outcome === "unknown" };
+  }
+  const { data, meta } = JSON.parse(body);
+  return { status, data, revealed, replayed: meta.replayed, nextCursor: meta.next_cursor };
+}
+
+/** Reads something else that the page shows. Only a fault of the server's reaches the log. */
+export async function look<Result = Data>(
+  visit: Visit,
+  operation: Operation,
+  fields: Data,
+): Promise<Reply<Result>> {
+  const { context } = visit.c.var;
+  const aside = { ...context, log: { ...context.log }, headers: {} };
+  const reply = await call<Result>(visit, operation, fields, aside);
+  context.log.cause ??= aside.log.cause;
+  return reply;
+}
