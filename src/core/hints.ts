@@ -18,11 +18,11 @@ export interface Hints {
   // On a list. They hold for the page of each of its records too.
   /** The members in its table, after the title and the status. */
   columns?: string[];
-  /** The default is the record's `name`. */
+  /** The default is the record's `name` or `title`. */
   title?(record: never, money: FormatMoney): string | null;
   /** The default is the record's `status`. */
   status?(record: never): [word: string, tone?: Tone];
-  /** A sentence at the top of the record's page. */
+  /** A sentence at the top of the record's page. On an action, at the top of its form. */
   note?(record: never): string | undefined;
   /** On a list, or a read with no input: what the home page shows. */
   waiting?: Waiting[];

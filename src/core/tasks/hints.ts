@@ -1,10 +1,11 @@
+import { capitalize, lowerCase } from "es-toolkit/string";
 import type { ConsoleHints } from "../hints.ts";
 
 const hasFailed = ({ status }: { status: string }): boolean => status === "failed";
 
 export const taskHints: ConsoleHints = {
   listTasks: {
-    title: ({ type }: { type: string }) => type,
+    title: ({ type }: { type: string }) => capitalize(lowerCase(type)),
     columns: ["last_error", "failed_tries", "created_at"],
     fields: { type: { hidden: true }, run_at: { label: "Due" } },
     note: (task: { status: string }) =>

@@ -53,7 +53,11 @@ export const hints: ConsoleHints = {
     columns: ["created_at"],
     status: (account: Account) => (isOpen(account) ? ["open", "good"] : ["closed"]),
   },
-  closeAccount: { label: "Close account", when: isOpen },
+  closeAccount: {
+    label: "Close account",
+    note: () => "All of its keys stop working at once. Its records stay.",
+    when: isOpen,
+  },
 
   listApiKeys: {
     label: "API keys",
@@ -65,9 +69,17 @@ export const hints: ConsoleHints = {
     },
     fill: (_, caller) => ({ id: caller.accountId }),
   },
-  createApiKey: { when: isOpen, fields: keyFields },
+  createApiKey: {
+    note: () => "Give each agent a key of its own, with only what it needs.",
+    when: isOpen,
+    fields: keyFields,
+  },
   updateApiKey: { when: mayChange, fields: keyFields },
-  revokeApiKey: { label: "Revoke", when: mayChange },
+  revokeApiKey: {
+    label: "Revoke",
+    note: () => "The key stops working at once, and so does any key that it issued.",
+    when: mayChange,
+  },
 
   listApprovals: {
     title: ({ key_name, cost }: Approval, money) => `${key_name} asks to spend ${money(cost)}`,

@@ -1,3 +1,4 @@
+import { capitalize, lowerCase } from "es-toolkit/string";
 import type { ConsoleHints } from "#core";
 import type { AnyEvent } from "./schemas.ts";
 
@@ -7,7 +8,7 @@ const isBehind = ({ enabled, backlog }: Progress): boolean => enabled && backlog
 
 export const hints: ConsoleHints = {
   listEvents: {
-    title: ({ type }: AnyEvent) => type,
+    title: ({ type }: AnyEvent) => capitalize(lowerCase(type)),
     fields: { type: { hidden: true }, after: { hidden: true }, created_at: { label: "When" } },
   },
   getWebhook: {

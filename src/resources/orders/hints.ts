@@ -36,6 +36,7 @@ export const hints: ConsoleHints = {
     ],
   },
   createOrder: {
+    note: () => "This takes the stock and spends from your budget, at today's prices.",
     // One line of `items` says the same.
     fields: { product_id: hidden, quantity: hidden, max_total: { label: "Highest total" } },
   },

@@ -20,6 +20,7 @@ import {
   applies,
   Frame,
   failedPage,
+  isDestructive,
   isIrreversible,
   type Link,
   statusCode,
@@ -147,13 +148,11 @@ async function submit(form: Form): Promise<Response> {
       <FormPage {...form} answer={<Details visit={visit} shape={output} record={data} />} />,
     );
 
-  const { errors, elsewhere } = placeErrors(visit, action.input, read, problem.details.errors);
+  const { errors, arePlaced } = placeErrors(visit, action.input, read, problem.details.errors);
   let notice: Child = (
     <Notice tone="bad">
-      {isWrite && <strong>Nothing was changed. </strong>}
-      {errors.size > 0 && elsewhere.length === 0
-        ? "Check what is marked below."
-        : problemInWords(visit, problem, action.input)}{" "}
+      {isWrite && <strong>This try changed nothing. </strong>}
+      {arePlaced ? "Check what is marked below." : problemInWords(visit, problem, action.input)}{" "}
       <Advice visit={visit} problem={problem} />
     </Notice>
   );
@@ -189,7 +188,7 @@ function leave({ visit, action, ids, back }: Form, reply: Reply): Response | Pro
 
 const CHECK_FIELDS = (
   <Notice tone="bad">
-    <strong>Nothing was changed.</strong> Check what is marked below.
+    <strong>This try changed nothing.</strong> Check what is marked below.
   </Notice>
 );
 
@@ -210,24 +209,15 @@ const USED = (
 const FormPage: FC<Form & Outcome> = (props) => {
   const { visit, action, ids, record, back, shapes, filled, typed, formKey } = props;
   const { errors = new Map(), notice, answer } = props;
-  const { operation, page, preview } = action;
+  const { operation, page, preview, hints } = action;
   const removable = clearableIn(action).filter((name) => record?.[name] != null);
   const state = { visit, typed, errors, removable, isEdit: isEdit(action) };
-  const purpose = purposeOf(visit, operation.description);
-  const isFinal = isIrreversible(action);
+  const purpose = hints.note?.((record ?? {}) as never) ?? purposeOf(operation.description);
   return (
     <Frame visit={visit} page={page} title={operation.summary} back={back}>
       <div class="column">
         {notice}
         {answer}
-        {isFinal && record && page && (
-          <Details
-            visit={visit}
-            shape={page.output}
-            record={record}
-            without={inHeading(page, record)}
-          />
-        )}
         <form
           class="card"
           method="post"
@@ -241,9 +231,9 @@ const FormPage: FC<Form & Outcome> = (props) => {
           )}
           {purpose && <p class="muted">{purpose}</p>}
           <Controls state={state} shapes={shapes} />
-          {isFinal && <Notice tone="warn">This cannot be undone.</Notice>}
+          {isIrreversible(action) && <Notice tone="warn">This cannot be undone.</Notice>}
           <div class="actions">
-            <button type="submit" class={isFinal ? "danger" : "primary"}>
+            <button type="submit" class={isDestructive(action) ? "danger" : "primary"}>
               {isEdit(action) ? "Save" : action.label}
             </button>
             {preview && may(visit, preview) && (
@@ -254,6 +244,17 @@ const FormPage: FC<Form & Outcome> = (props) => {
             <a href={back.address}>Go back</a>
           </div>
         </form>
+        {record && page && !page.isList && !isEdit(action) && (
+          <>
+            <h2>{back.label}</h2>
+            <Details
+              visit={visit}
+              shape={page.output}
+              record={record}
+              without={inHeading(page, record)}
+            />
+          </>
+        )}
       </div>
     </Frame>
   );

@@ -34,6 +34,7 @@ export function placeAt(
     .slice(HOME.length)
     .split("/")
     .filter(Boolean)
+    // Unlike decodeURIComponent, this never throws.
     .map((step) => new URLSearchParams(`step=${step}`).get("step") ?? "");
 
   const [first, operationId, ...ids] = steps;

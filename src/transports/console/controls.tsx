@@ -109,7 +109,7 @@ const Rows: FC<ControlProps> = ({ state, shape, name }) => {
       {rows.map((row, at) => {
         const label = `${shape.label}, line ${at + 1}`;
         return entry.kind === "group" ? (
-          <fieldset class="grid" aria-label={label}>
+          <fieldset class="line" aria-label={label}>
             <Controls state={state} shapes={entry.members} prefix={`${row}.`} />
           </fieldset>
         ) : (

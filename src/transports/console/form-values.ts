@@ -86,6 +86,9 @@ function fromText(visit: Visit, { kind }: Shape, text: string): Reading {
   return { value: amount && (unsigned === text.trim() ? amount : -amount), error };
 }
 
+/** A required list or group may be empty, which is for its schema to say. */
+const BLANKS: Data = { list: [], group: {} };
+
 export interface FormInput {
   /** Without what was left blank. */
   fields: Data;
@@ -130,5 +133,12 @@ export function readForm(visit: Visit, shapes: Shape[], typed: URLSearchParams):
     return value ?? text;
   }
 
-  return { fields: readMembers(shapes, "", ""), errors, names };
+  const blanks = shapes
+    .filter(({ required, kind }) => required && kind in BLANKS)
+    .map(({ name, kind }) => [name, BLANKS[kind]]);
+  return {
+    fields: { ...Object.fromEntries(blanks), ...readMembers(shapes, "", "") },
+    errors,
+    names,
+  };
 }

@@ -2,6 +2,7 @@
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Problem } from "#core";
+import { ownFieldNames } from "../../core/operations/operation.ts";
 import { Layout, Notice } from "../../pages/layout.tsx";
 import { SignOut } from "../../sign-in/pages.tsx";
 import { actionAddress, FORM_KEY, HOME, pageAddress } from "./addresses.ts";
@@ -102,7 +103,7 @@ export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
     >
       <Done visit={visit} />
       {children}
-      <p class="hint footnote">Times are in {visit.timeZone.replaceAll("_", " ")}.</p>
+      <p class="hint footnote zone">Times are in {visit.timeZone.replaceAll("_", " ")}.</p>
     </Layout>
   );
 };
@@ -155,6 +156,10 @@ export const applies = (visit: Visit, { hints }: Action, record?: Data): boolean
 export const isIrreversible = ({ operation }: Action): boolean =>
   operation.consequence === "irreversible" || operation.method === "DELETE";
 
+/** It cannot be undone and adds nothing, as a cancellation does. */
+export const isDestructive = (action: Action): boolean =>
+  isIrreversible(action) && (ownFieldNames(action.operation).length === 0 || !!action.hints.fill);
+
 /** One click does what asks nothing and risks nothing. Anything else opens its form. */
 function isDirect(action: Action, ids: string[]): boolean {
   const { operation, hints } = action;
@@ -173,11 +178,11 @@ interface ButtonsProps {
 export const Buttons: FC<ButtonsProps> = ({ visit, page, ids = [], record }) => {
   const actions = visit.site.actions
     .filter((each) => each.page === page && may(visit, each) && applies(visit, each, record))
-    .sort((a, b) => Number(isIrreversible(a)) - Number(isIrreversible(b)));
+    .sort((a, b) => Number(isDestructive(a)) - Number(isDestructive(b)));
   return (
     <div class="actions">
       {actions.map((action, at) => {
-        const look = at === 0 && !isIrreversible(action) ? "button primary" : "button";
+        const look = at === 0 && !isDestructive(action) ? "button primary" : "button";
         return isDirect(action, ids) ? (
           <form
             method="post"

@@ -4,7 +4,7 @@ import { pageAddress } from "./addresses.ts";
 import { Controls, type FormState } from "./controls.tsx";
 import { askedFields, readForm, withDefaults } from "./form-values.ts";
 import { Buttons, Failure, Frame, failedPage, statusCode } from "./frame.tsx";
-import { findRecord, search, titleOf } from "./records.ts";
+import { findRecord, search, TITLES, titleOf } from "./records.ts";
 import type { Shape } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { placeErrors } from "./submit.ts";
@@ -23,7 +23,7 @@ function filtersOf(visit: Visit, list: Page, ids: string[]): Shape[] {
 }
 
 const isSearchable = ({ operation, output }: Page): boolean =>
-  !("q" in operation.input.shape) && output.members.some(({ name }) => name === "name");
+  !("q" in operation.input.shape) && output.members.some(({ name }) => TITLES.includes(name));
 
 export const Empty: FC<{ list: Page; isFiltered?: boolean }> = ({ list, isFiltered }) => (
   <p class="empty">

@@ -7,22 +7,12 @@ import { type Option, Select } from "./select.tsx";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { columnNamesOf } from "./values.tsx";
-import { type Data, pathInput, type Reply, type Visit } from "./visit.ts";
+import { type Data, pathInput, type Visit } from "./visit.ts";
 
 /** The list to choose from, if the field is an id and this key may read that list. */
 export function pickerSource(visit: Visit, { refers }: Shape): Page | undefined {
   const list = visit.site.lists.get(refers ?? "");
   return list && ownIdsOf(visit, list) && list;
-}
-
-/** The lines of a form share their searches. */
-const searches = new WeakMap<Visit, Map<string, Promise<Reply<Data[]>>>>();
-
-function candidates(visit: Visit, list: Page, words: string): Promise<Reply<Data[]>> {
-  const input = pathInput(list.operation, ownIdsOf(visit, list) ?? []);
-  return searches
-    .getOrInsert(visit, new Map())
-    .getOrInsertComputed(`${list.operation.id} ${words}`, () => search(visit, list, input, words));
 }
 
 function optionsOf(visit: Visit, list: Page, records: Data[]): Option[] {
@@ -50,7 +40,8 @@ interface PickerProps {
 
 export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, blank, control }) => {
   const words = typed.get(searchName(control.name))?.trim() ?? "";
-  const { data = [], problem, nextCursor } = await candidates(visit, source, words);
+  const input = pathInput(source.operation, ownIdsOf(visit, source) ?? []);
+  const { data = [], problem, nextCursor } = await search(visit, source, input, words);
   const options = optionsOf(visit, source, data);
 
   let value = typed.get(control.name) ?? "";
@@ -79,7 +70,7 @@ export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, bla
       )}
       {words && !problem && (
         <p class="hint" role="status">
-          {data.length} found{nextCursor && ", and not all were searched"}.
+          {data.length} found{nextCursor && " so far, and there may be more"}.
         </p>
       )}
     </>

@@ -4,7 +4,7 @@ import { pageAddress } from "./addresses.ts";
 import { askedFields, readForm } from "./form-values.ts";
 import { Buttons, Failure, Frame, failedPage, type Link } from "./frame.tsx";
 import { Empty } from "./list-page.tsx";
-import { findRecord, statusOf, titleOf } from "./records.ts";
+import { findRecord, statusOf, TITLES, titleOf } from "./records.ts";
 import type { Page } from "./site-map.ts";
 import { Details, Records, Status } from "./values.tsx";
 import { call, type Data, look, may, pathInput, type Visit } from "./visit.ts";
@@ -51,7 +51,7 @@ const Nested: FC<{ visit: Visit; page: Page; ids: string[]; record: Data }> = as
 
 /** Members that the heading shows. */
 export const inHeading = (page: Page, record: Data): string[] => [
-  ...(page.hints.title ? [] : ["name"]),
+  ...(page.hints.title ? [] : [TITLES.find((name) => record[name]) ?? ""]),
   ...(statusOf(page, record) ? ["status"] : []),
 ];
 

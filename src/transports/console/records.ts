@@ -7,11 +7,11 @@ import { labelOf } from "./labels.ts";
 import { nounOf, type Page } from "./site-map.ts";
 import { type Data, look, may, pathInput, type Reply, type Visit } from "./visit.ts";
 
-export const PAGE_SIZE = 100;
-
-// Each read is a query, and a Worker on the free plan may make 50.
+const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
-const MAX_TITLES = 20;
+
+/** Members that serve as a title. */
+export const TITLES = ["name", "title"];
 
 export const moneyIn =
   ({ currency, locale }: Visit, record?: Data): FormatMoney =>
@@ -21,11 +21,12 @@ export const moneyIn =
 /** The end of an id, which tells records apart. */
 export const shortId = (id: unknown): string => `#${String(id).slice(-6).toUpperCase()}`;
 
-export const untitled = (page: Page, id: unknown): string =>
+const untitled = (page: Page, id: unknown): string =>
   `${labelOf(nounOf(page.operation))} ${shortId(id)}`;
 
 export function titleOf(visit: Visit, page: Page, record: Data): string {
-  const title = page.hints.title?.(record as never, moneyIn(visit, record)) ?? record.name;
+  const title =
+    page.hints.title?.(record as never, moneyIn(visit, record)) ?? record.name ?? record.title;
   if (title) return String(title);
   return page.isList || page.list ? untitled(page, record.id) : page.label;
 }
@@ -70,8 +71,8 @@ export function search(
   input: Data,
   words: string,
 ): Promise<Reply<Data[]>> {
-  if ("q" in list.operation.input.shape) {
-    return look(visit, list.operation, { ...input, q: words, limit: PAGE_SIZE });
+  if (!words || "q" in list.operation.input.shape) {
+    return look(visit, list.operation, { ...input, ...(words && { q: words }), limit: PAGE_SIZE });
   }
   const wanted = fold(words).split(/\s+/);
   const matches = (record: Data): boolean =>
@@ -109,13 +110,6 @@ export function referredPage(visit: Visit, refers?: string): Page | undefined {
 }
 
 export async function titleById(visit: Visit, page: Page, id: string): Promise<string> {
-  const { titles } = visit;
-  if (!titles.has(id) && titles.size < MAX_TITLES) {
-    const found = findRecord(visit, page, [id]);
-    titles.set(
-      id,
-      found.then(({ data }) => data && titleOf(visit, page, data)),
-    );
-  }
-  return (await titles.get(id)) ?? untitled(page, id);
+  const { data } = await findRecord(visit, page, [id]);
+  return data ? titleOf(visit, page, data) : untitled(page, id);
 }

@@ -1,5 +1,4 @@
 import type { Api } from "#core";
-import { holdsScope } from "#core";
 import type { PageContext } from "../../pages/context.ts";
 import { findSession, redirectToSignIn } from "../../sign-in/session.ts";
 import { actionPage } from "./action-page.tsx";
@@ -9,7 +8,7 @@ import { homePage } from "./home-page.tsx";
 import { listPage } from "./list-page.tsx";
 import { recordPage } from "./record-page.tsx";
 import { siteMapOf } from "./site-map.ts";
-import { startVisit } from "./visit.ts";
+import { may, startVisit } from "./visit.ts";
 
 export async function serveConsole(c: PageContext, api: Api): Promise<Response> {
   const session = await findSession(c);
@@ -24,9 +23,11 @@ export async function serveConsole(c: PageContext, api: Api): Promise<Response> 
     return c.redirect(url.pathname + url.search, 303);
   }
 
-  const visit = await startVisit(c, api, site, session);
-  const operation = (action ?? page)?.operation;
-  if (operation && !holdsScope(visit.caller, operation.scopes)) {
+  const visit = startVisit(c, api, site, session);
+  // A posted form hears of a refusal from its call, and so keeps what was typed.
+  if (!action || c.req.method !== "POST") await visit.admitted;
+  const screen = action ?? page;
+  if (screen && !may(visit, screen)) {
     return c.html(<NotHere visit={visit} title="Your key does not allow this" />, 403);
   }
   if (action) return actionPage(visit, action, ids);

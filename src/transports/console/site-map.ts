@@ -84,7 +84,7 @@ function listFor(name: string, schema: z.ZodType, lists: Operation[]): string | 
 }
 
 export const siteMapOf = oncePer((api: Api): SiteMap => {
-  const operations = api.operations.filter(({ httpOnly }) => !httpOnly);
+  const operations = api.operations.filter(({ httpOnly, deprecated }) => !httpOnly && !deprecated);
   const hints: ConsoleHints = Object.assign({}, ...api.resources.map((each) => each.hints));
   const listings = operations.filter(({ kind }) => kind === "list");
 

@@ -36,26 +36,22 @@ export function readChanges(
   return { ...form, fields: clear.length > 0 ? { ...form.fields, clear } : form.fields };
 }
 
-/** Each error goes beside its control, or the nearest group around it. `elsewhere` has neither. */
+/** Each error goes beside its control, if the form has one. */
 export function placeErrors(
   visit: Visit,
   input: Shape,
   { errors: unreadable, names }: FormInput,
   found: FieldError[] = [],
-): { errors: Map<string, string>; elsewhere: string[] } {
+): { errors: Map<string, string>; arePlaced: boolean } {
   const errors = new Map(unreadable);
-  const elsewhere = new Set<string>();
+  const controlFor = ({ field, code }: FieldError): string | undefined => {
+    // The first field shown stands in for a hidden one.
+    if (code === "required" && shapeAt(input, field)?.hidden) return names.values().next().value;
+    return names.get(field) ?? names.get(field.replace(/\[\d+\]$/, ""));
+  };
   for (const error of found) {
-    const entry = /^(.*)\[\d+\]$/.exec(error.field)?.[1];
-    const name = names.get(error.field) ?? names.get(entry ?? "");
-    const shape = shapeAt(input, error.field);
-    const words = errorInWords(visit, error, input);
-    if (name) errors.getOrInsert(name, words);
-    else if (shape?.hidden && error.code === "required") {
-      // A hidden field stands in for one of those shown.
-      const [first] = names.values();
-      errors.getOrInsert(first ?? "", "Fill this in.");
-    } else elsewhere.add(words);
+    const name = controlFor(error);
+    if (name) errors.getOrInsert(name, errorInWords(visit, error, input));
   }
-  return { errors, elsewhere: [...elsewhere] };
+  return { errors, arePlaced: errors.size > 0 && found.every(controlFor) };
 }

@@ -1,5 +1,5 @@
 // Shows what the API answered: one value, one record, or a table of records.
-import { get } from "es-toolkit/compat";
+import { get, isEmpty } from "es-toolkit/compat";
 import type { Child, FC } from "hono/jsx";
 import { isRecord } from "#core";
 import { Badge } from "../../pages/layout.tsx";
@@ -11,6 +11,7 @@ import {
   referredPage,
   shortId,
   statusOf,
+  TITLES,
   titleById,
   titleOf,
   toneOf,
@@ -48,15 +49,6 @@ const Reference: FC<ValueProps> = async ({ visit, shape, value }) => {
   const title = isRecord(value) ? titleOf(visit, page, value) : await titleById(visit, page, id);
   return <a href={pageAddress(page, [id])}>{title}</a>;
 };
-
-/** For what has no schema. */
-function looseText(value: unknown): string {
-  if (Array.isArray(value)) return value.map(looseText).join(", ");
-  if (!isRecord(value)) return String(value);
-  return Object.entries(value)
-    .map(([name, member]) => `${labelOf(name)}: ${looseText(member)}`)
-    .join("\n");
-}
 
 function show(props: ValueProps): Child {
   const { visit, shape, value, record } = props;
@@ -101,7 +93,13 @@ function show(props: ValueProps): Child {
         </ul>
       );
     default:
-      return looseText(value);
+      if (typeof value !== "object") return text;
+      return (
+        <details>
+          <summary>Show the raw data</summary>
+          <pre>{JSON.stringify(value, null, 2)}</pre>
+        </details>
+      );
   }
 }
 
@@ -173,7 +171,7 @@ const isSection = (shape: Shape): boolean =>
   isTable(shape) || (shape.kind === "group" && !shape.refers && !shape.text);
 
 export function columnNamesOf({ hints, output }: Page): string[] {
-  const saidElsewhere = ["id", "name", "status", "currency", "updated_at"];
+  const saidElsewhere = [...TITLES, "id", "status", "currency", "updated_at"];
   const plain = output.members.filter(
     (shape) => !shape.hidden && !isSection(shape) && !saidElsewhere.includes(shape.name),
   );
@@ -234,7 +232,7 @@ export const Details: FC<DetailsProps> = ({ visit, shape, record, without = [] }
   const plain = members
     .filter((member) => !isSection(member))
     .sort((a, b) => Number(b.name === "description") - Number(a.name === "description"));
-  const sections = members.filter((each) => isSection(each) && looseText(record[each.name] ?? ""));
+  const sections = members.filter((each) => isSection(each) && !isEmpty(record[each.name]));
   return (
     <div class="details">
       {plain.length > 0 && (

@@ -4,6 +4,7 @@ import { admitKey } from "../../core/access/authenticate.ts";
 import type { RequestContext } from "../../core/context.ts";
 import type { Operation } from "../../core/operations/operation.ts";
 import { identify, perform } from "../../core/pipeline.ts";
+import { serviceUnavailable } from "../../core/problems/catalogue.ts";
 import type { PageContext } from "../../pages/context.ts";
 import { localeOf } from "../../pages/money.ts";
 import type { Session } from "../../sign-in/session.ts";
@@ -20,8 +21,10 @@ export interface Visit {
   locale: string;
   timeZone: string;
   currency: string;
-  /** The titles of the records that this page refers to, by id. */
-  titles: Map<string, Promise<string | undefined>>;
+  /** Fails if the key is over its rate limit. */
+  admitted: Promise<Grant>;
+  /** What `look` has read for this page. */
+  looks: Map<string, Promise<Reply<unknown>>>;
 }
 
 export interface Reply<Result = Data> {
@@ -36,13 +39,15 @@ export interface Reply<Result = Data> {
 }
 
 /** A page counts as one request against the key's rate limit, however much it shows. */
-export async function startVisit(
+export function startVisit(
   c: PageContext,
   api: Api,
   site: SiteMap,
   { grant, keyName, secretHash }: Session,
-): Promise<Visit> {
-  await admitKey(secretHash, c.var.context);
+): Visit {
+  const admitted = admitKey(secretHash, c.var.context).then(() => grant);
+  // Each call reports it.
+  admitted.catch(() => {});
   return {
     c,
     api,
@@ -53,7 +58,8 @@ export async function startVisit(
     // With no script, the network's guess is all there is. Every page names it.
     timeZone: String(c.req.raw.cf?.timezone ?? "UTC"),
     currency: api.resources.find(({ currency }) => currency)?.currency?.(c.env) ?? "USD",
-    titles: new Map(),
+    admitted,
+    looks: new Map(),
   };
 }
 
@@ -66,13 +72,13 @@ export const pathInput = ({ pathFields }: Operation, ids: string[]): Data =>
 
 /** Calls the operation that the page is about, which its log line then names. */
 export async function call<Result = Data>(
-  { api, c, caller }: Visit,
+  { api, c, admitted }: Visit,
   operation: Operation,
   fields: Data,
   context: RequestContext = c.var.context,
 ): Promise<Reply<Result>> {
-  const who = operation.isPublic ? identify(operation, context) : Promise.resolve(caller);
-  const incoming = { operation, caller: who, pathFields: fields, read: () => ({ fields }) };
+  const caller = operation.isPublic ? admitted.then(() => identify(operation, context)) : admitted;
+  const incoming = { operation, caller, pathFields: fields, read: () => ({ fields }) };
   const { status, body, revealed } = await perform(api, incoming, context);
   if (status >= 400) {
     return { status, problem: context.problem, isUnknown: context.outcome === "unknown" };
@@ -81,15 +87,23 @@ export async function call<Result = Data>(
   return { status, data, revealed, replayed: meta.replayed, nextCursor: meta.next_cursor };
 }
 
-/** Reads something else that the page shows. Only a fault of the server's reaches the log. */
+/** Each is a query, and a Worker on the free plan may make 50. */
+const MAX_LOOKS = 40;
+
+/** Reads something else that the page shows, once. Only a fault of the server's reaches the log. */
 export async function look<Result = Data>(
   visit: Visit,
   operation: Operation,
   fields: Data,
 ): Promise<Reply<Result>> {
-  const { context } = visit.c.var;
+  const { looks, c } = visit;
+  const name = JSON.stringify([operation.id, fields]);
+  if (!looks.has(name) && looks.size >= MAX_LOOKS)
+    return { status: 503, problem: serviceUnavailable };
+
+  const { context } = c.var;
   const aside = { ...context, log: { ...context.log }, headers: {} };
-  const reply = await call<Result>(visit, operation, fields, aside);
+  const reply = await looks.getOrInsertComputed(name, () => call(visit, operation, fields, aside));
   context.log.cause ??= aside.log.cause;
-  return reply;
+  return reply as Reply<Result>;
 }

@@ -30,60 +30,58 @@ function reword(visit: Visit, text: string, input?: Shape): string {
   );
 }
 
-/** The first sentence of a field's description, unless the label or the control says as much. */
-export function helpFor(visit: Visit, shape: Shape): string | undefined {
-  const [first = ""] = shape.description.split(/\.(?: |$)/);
-  const help = first.replace(/, in minor units.*|: (one of |true or false).*/, "");
-  const isIdle = shape.refers || shape.kind === "country" || shape.kind === "list";
-  return isIdle || !help || help === shape.label ? undefined : `${reword(visit, help)}.`;
+const sentencesOf = (text: string): string[] => text.split(/(?<=\.) /);
+
+/** What the field helpers add to a description, and the control makes plain. */
+const FORMALITIES =
+  /, in minor units[^.]*|: (one of |true or false).*|(Text of|A whole number|An RFC 3339) .*/g;
+
+/** The first sentence of a field's description that says more than its label would. */
+export function helpFor(visit: Visit, { refers, kind, description }: Shape): string | undefined {
+  if (refers || kind === "country" || kind === "list") return undefined;
+  const sentences = sentencesOf(description.replace(FORMALITIES, "").trim());
+  const help = sentences.find((sentence) => sentence.split(" ").length > 3);
+  return help && reword(visit, help.replace(/\.?$/, "."));
 }
 
 export const problemInWords = (visit: Visit, { details }: Problem, input?: Shape): string =>
   reword(visit, details.detail, input);
 
-/** What the description of an action says that it does, after "Call this to …". */
-export const purposeOf = (visit: Visit, description: string): string =>
-  reword(
-    visit,
-    description
-      .split(/(?<=\.) /)
-      .filter(
-        (sentence) => !/\bcall\b|'\w+'|\bnull\b|replay|\bfinal\b|returns|succeeds/i.test(sentence),
-      )
-      .filter((sentence) => !/\b[a-z]+[A-Z]|^If /.test(sentence))
-      .join(" "),
-  );
+/** Marks a sentence that tells a program how to call, or names a field or an operation. */
+const FOR_AGENTS = /\b([Cc]all|null|replay|returns|succeeds|final|[a-z]+[A-Z]\w+)\b|'\w+'/;
 
-function ruleOf(visit: Visit, shape: Shape, code: string): string | undefined {
-  const { kind, min, max } = shape;
+/** What an action's description says that a person would want to know. */
+export const purposeOf = (description: string): string =>
+  sentencesOf(description)
+    .filter((sentence) => !FOR_AGENTS.test(sentence))
+    .join(" ");
+
+/** The commonest faults, said by what would be right. */
+function ruleOf(visit: Visit, { kind, min, max, refers }: Shape, says: string): string | undefined {
   const write = kind === "money" ? moneyIn(visit) : (n: number) => n.toLocaleString(visit.locale);
-  const isChosen = shape.refers || ["choice", "country", "flag", "list"].includes(kind);
-  if (code === "required") return isChosen ? "Choose at least one." : "Fill this in.";
-  if (kind === "list") return code === "too_small" ? "Choose at least one." : undefined;
-  if (isChosen) return "Choose one from the list.";
-  if (kind === "text") return code === "too_large" ? `Use at most ${max} characters.` : undefined;
-  if (!["integer", "number", "money"].includes(kind)) return undefined;
-  if (code === "too_small" && Number.isFinite(min)) return `The least is ${write(min)}.`;
-  if (code === "too_large" && Number.isFinite(max)) return `The most is ${write(max)}.`;
+  const isMissing = /^is (required|missing)/.test(says);
+  if (kind === "list")
+    return isMissing || says === "is too short." ? "Choose at least one." : undefined;
+  if (isMissing)
+    return refers || /choice|country|flag/.test(kind) ? "Choose one." : "Fill this in.";
+  if (says === "is too long.") return `Use at most ${max} characters.`;
+  if (says === "is too small.") return `The least is ${write(min)}.`;
+  if (says === "is too large.") return `The most is ${write(max)}.`;
+  if (!/^(is not a whole|must be a JSON) number/.test(says)) return undefined;
   return kind === "integer"
     ? "Enter a whole number, in digits alone."
     : "Enter a number, such as 2.5.";
 }
 
-export function errorInWords(visit: Visit, error: FieldError, input: Shape): string {
-  const { field, code, message } = error;
+/** For a message that stands beside its field. */
+export function errorInWords(visit: Visit, { field, message }: FieldError, input: Shape): string {
   const shape = shapeAt(input, field);
   // The schema's own errors end with the field's description, which the form shows already.
   const complaint = message.replace(shape?.description ?? "", "").trim();
-  const isPlain = / (is (required|missing|too \w+|not a whole number)|must be a JSON \w+)\.$/;
-  const rule =
-    shape && isPlain.test(complaint) && ruleOf(visit, shape, code.split("_conditional")[0] ?? "");
-  if (rule) return rule.replace("at least one", shape.kind === "list" ? "$&" : "one");
-  return reword(
-    visit,
-    complaint.replace(`'${field}' `, shape && field !== "id" ? "this " : "$&"),
-    input,
-  );
+  const subject = `'${field}' `;
+  if (!shape || !complaint.startsWith(subject)) return reword(visit, complaint, input);
+  const says = complaint.slice(subject.length);
+  return ruleOf(visit, shape, says) ?? reword(visit, `this ${says}`, input);
 }
 
 export const inSentence = (label: string): string =>
