@@ -117,6 +117,7 @@ export const cases: Record<string, Case> = {
   },
 
   ...pages("listTasks"),
+  getTask: onInserted(FAILED_TASK, "getTask"),
   retryTask: onInserted(FAILED_TASK, "retryTask"),
   discardTask: onInserted(FAILED_TASK, "discardTask"),
 

@@ -49,6 +49,8 @@ export const Layout: FC<PropsWithChildren<LayoutProps>> = ({
   </>
 );
 
+export type { Tone };
+
 export const Notice: FC<PropsWithChildren<{ tone?: Tone }>> = ({ tone = "info", children }) => (
   <div class={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
     {children}

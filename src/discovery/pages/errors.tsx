@@ -1,8 +1,7 @@
 import type { FC } from "hono/jsx";
 import type { Api } from "../../core/api.ts";
-import type { Tone } from "../../core/hints.ts";
 import type { Problem, ProblemType, Recovery } from "../../core/problems/problem.ts";
-import { Badge } from "../../pages/layout.tsx";
+import { Badge, type Tone } from "../../pages/layout.tsx";
 import { pathOfOperation } from "../links.ts";
 import { casesOf, pathOfError, RETRY_ADVICE, type Site, usageOf } from "../problems.ts";
 import { Frame, Prose } from "./frame.tsx";
