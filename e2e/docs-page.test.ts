@@ -102,12 +102,15 @@ test("the public pages", async (t) => {
     await page.getByText("may or may not have been applied").waitFor();
     await inspect(page, "phone-unsettled");
 
-    // Neither a proxy's page nor a refusal at the door says what became of the first try.
+    // A proxy's page, a time-out and a refusal at the door say nothing of the first try.
     await page.route("/orders", (route) => route.fulfill({ status: 502, body: "Bad gateway" }), {
       times: 1,
     });
     await press(page, "Send again");
     await page.getByText("No answer came").waitFor();
+    const json = { error_code: "SERVICE_UNAVAILABLE", detail: "Too slow.", outcome: "unknown" };
+    await page.route("/orders", (route) => route.fulfill({ status: 503, json }), { times: 1 });
+    assert.equal((await send(page)).outcome, "unknown");
     await page.getByLabel("API key").fill("eo_mistyped");
     assert.equal((await send(page)).status, 401);
 
@@ -174,6 +177,8 @@ test("the public pages", async (t) => {
       ["/orders/quote", 405],
     ]) {
       assert.equal((await page.goto(path)).status(), status);
+      const toConsole = page.getByRole("link", { name: "Open the console" });
+      assert.equal(await toConsole.getAttribute("href"), "/console");
       await page.getByRole("link", { name: "Read the reference" }).click();
       await page.getByRole("link", { name: "Place an order" }).waitFor();
     }
@@ -215,9 +220,11 @@ async function inspect(page, name) {
 /** Runs in the page: the words of an element that are spread over two lines. */
 function brokenWords(element) {
   const range = document.createRange();
-  const texts = [...element.childNodes].filter((node) => node instanceof Text);
+  const texts = [element, ...element.children]
+    .flatMap(({ childNodes }) => [...childNodes])
+    .filter((node) => node instanceof Text);
   return texts.flatMap((text) =>
-    [...text.data.matchAll(/\w+/g)].flatMap(({ 0: word, index }) => {
+    [...text.data.matchAll(/[\w-]+/g)].flatMap(({ 0: word, index }) => {
       range.setStart(text, index);
       range.setEnd(text, index + word.length);
       return range.getClientRects().length > 1 ? word : [];

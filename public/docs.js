@@ -13,8 +13,8 @@ const unsettled = () => JSON.parse(sessionStorage.getItem(NOTE));
 function showUnsettled() {
   const note = unsettled();
   if (note) for (const control of controls) control.value = note.typed[control.dataset.field] ?? "";
-  card.querySelector("fieldset").disabled = Boolean(note);
-  find("example")?.toggleAttribute("disabled", Boolean(note));
+  find("fields").disabled = Boolean(note);
+  find("example")?.toggleAttribute("hidden", Boolean(note));
   find("doubt").hidden = !note;
   find("send").textContent = note ? "Send again" : "Send";
   find("send").disabled = false;
@@ -95,13 +95,18 @@ function verdictOf({ status, json, problem }) {
   return notice("bad", `${status} ${problem.error_code}`, problem.detail ?? problem.message, link);
 }
 
-/** The API's own addresses, such as an error's `type`, become links that wrap after a slash. */
+/** The API's own addresses, such as an error's `type`, become links. An id is kept on one line. */
+function wordOf(quoted) {
+  const [, text, comma] = quoted.split('"');
+  if (!text.startsWith(`${location.origin}/`)) return [element("span", {}, quoted)];
+  const pieces = text.split(/(?<=\/)/).flatMap((piece) => [piece, element("wbr")]);
+  return ['"', element("a", { href: text }, ...pieces), `"${comma}`];
+}
+
 function jsonBlock(json) {
-  const ownUrl = new RegExp(`(?<=": ")(${RegExp.escape(location.origin)}/[^"\\\\\\s]*)(?=")`);
-  const link = (href) =>
-    element("a", { href }, ...href.split(/(?<=\/)/).flatMap((part) => [part, element("wbr")]));
-  const parts = JSON.stringify(json, null, 2).split(ownUrl);
-  return element("pre", { className: "card" }, ...parts.map((it, at) => (at % 2 ? link(it) : it)));
+  const parts = JSON.stringify(json, null, 2).split(/(?<=": )("[^"\\\s]+",?)/);
+  const nodes = parts.flatMap((part, index) => (index % 2 ? wordOf(part) : part));
+  return element("pre", { className: "card" }, ...nodes);
 }
 
 function curlBlock({ url, body }) {

@@ -7,7 +7,9 @@ import { casesOf, catalogueOf, pathOfError, RETRY_ADVICE, type Site, usageOf } f
 const views = () => import("./pages/errors.tsx");
 
 function summaryOf(type: ProblemType, { api, origin }: Site): object {
-  const advice = casesOf(type, api)[0]?.advice;
+  const advice = casesOf(type, api)
+    .map((each) => each.advice)
+    .join(" Or: ");
   return {
     type: origin + pathOfError(type),
     error_code: type.code,

@@ -64,6 +64,9 @@ export function errorPage(problem: Problem, site: Site): string {
       <div class="columns">
         <section>
           <h2>What to do</h2>
+          <p>
+            <Prose text={RETRY_ADVICE[type.recovery]} />
+          </p>
           <ul class="card rows">
             {casesOf(type, site.api).map(({ detail, advice }) => (
               <li>
@@ -74,9 +77,6 @@ export function errorPage(problem: Problem, site: Site): string {
               </li>
             ))}
           </ul>
-          <p>
-            <Prose text={RETRY_ADVICE[type.recovery]} />
-          </p>
           <h2>Where it comes from</h2>
           <p class="actions">
             {users === 0 || users === all

@@ -64,6 +64,15 @@ export const RequestForm: FC<{ operation: Operation }> = ({ operation }) => {
   const needs = scopes.length > 0 ? `It needs ${scopes.join(" or ")}.` : "Any key will do.";
   return (
     <div class="card" id="request" data-route={route} data-write={isWrite ? "" : undefined}>
+      <div class="notice warn" id="doubt" role="status" hidden>
+        <p>
+          This request may or may not have been applied. Send it again to find out. It has the same
+          idempotency key, so it cannot happen twice.
+        </p>
+        <button type="button" class="link" id="forget">
+          Forget it, and start another request
+        </button>
+      </div>
       <form autocomplete="off">
         {!isPublic && (
           <Field
@@ -81,7 +90,7 @@ export const RequestForm: FC<{ operation: Operation }> = ({ operation }) => {
             )}
           />
         )}
-        <fieldset>
+        <fieldset id="fields">
           {membersOf(jsonSchemaOf(input, "input")).map((member) => (
             <Input {...member} operation={operation} />
           ))}
@@ -92,15 +101,6 @@ export const RequestForm: FC<{ operation: Operation }> = ({ operation }) => {
             needs, and keeps it until the outcome is known.
           </p>
         )}
-        <div class="notice warn" id="doubt" role="status" hidden>
-          <p>
-            This request may or may not have been applied. Send it again to find out. It has the
-            same idempotency key, so it cannot happen twice.
-          </p>
-          <button type="button" class="link" id="forget">
-            Forget it, and start another request
-          </button>
-        </div>
         <div class="actions">
           <button type="submit" class="primary" id="send" disabled>
             Send
