@@ -1,10 +1,9 @@
 // The pages that need no key, as a person meets them in Chromium.
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
-import axe from "axe-core";
 import { launchBrowser } from "./support/browser.ts";
 import { startDevServer } from "./support/dev-server.ts";
+import { inspect } from "./support/inspect.ts";
 
 const PHONE = { viewport: { width: 390, height: 844 } };
 const DESK = { viewport: { width: 1280, height: 900 } };
@@ -201,20 +200,6 @@ async function open(page, operation, key, fields = {}) {
 async function send(page) {
   await page.getByRole("button", { name: /^Send/ }).click();
   return JSON.parse(await page.locator("#answer > pre").textContent());
-}
-
-/** No sideways scroll, and nothing for axe. Set SCREENSHOTS to a folder to see the page too. */
-async function inspect(page, name) {
-  const folder = process.env.SCREENSHOTS;
-  if (folder) await page.screenshot({ path: join(folder, `${name}.png`), fullPage: true });
-  const width = await page.evaluate("document.documentElement.scrollWidth");
-  assert.equal(width, page.viewportSize().width, name);
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run()");
-  assert.deepEqual(
-    violations.map(({ id, nodes }) => `${name}: ${id} ${nodes[0].html}`),
-    [],
-  );
 }
 
 /** Runs in the page: the words of an element that are spread over two lines. */
