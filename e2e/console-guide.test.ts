@@ -39,5 +39,7 @@ test("a person adds a room, books it and cancels", async (t) => {
   await click("Bookings");
   await sees(/Booked Garden May 6, 2099, 10:00 AM/);
   await click(await page.locator("td a").first().innerText(), "Cancel a booking");
+  await sees(/The refund is in full.*cannot be undone/);
+  await click("Cancel a booking");
   await sees(/Cancelled.*Refunded \$25\.00/);
 });

@@ -81,7 +81,8 @@ test("the console", async (t) => {
         "**/do/createOrder*",
         async (route) => {
           await route.fetch({ maxRedirects: 0 });
-          await route.fulfill({ status: 200, contentType: "text/html", body: "Lost" });
+          const body = '<link rel="icon" href="data:,">Lost';
+          await route.fulfill({ contentType: "text/html", body });
         },
         { times: 1 },
       );
