@@ -112,7 +112,7 @@ test("the console", async (t) => {
       await fill({ Name: "Buyer", Expires: "2099-01-01T12:00" });
       await page.getByLabel("Place and cancel orders").check();
       await click("Issue an API key", "Continue");
-      await sees(/Corner café.*Buyer Active/);
+      await sees(/Corner café.*Buyer \$0\.00 No limit Jan 1, 2099, 12:00 PM/);
       await click("Close account", "Close account", "Events", "Order created");
       await click("Tasks", "Webhook", "Your key", "Sign out");
     });
@@ -140,7 +140,7 @@ test("the console", async (t) => {
 
       await api(secret, "/orders", order);
       await click("Home", `${name} asks to spend $59.97`, "Deny", "Approvals", "API keys");
-      await sees(new RegExp(`${name} Active \\$59\\.97 \\$20\\.00 a day`));
+      await sees(new RegExp(`${name} \\$59\\.97 \\$20\\.00 a day`));
       await click(name, "Edit", "Go back", "Revoke", "Revoke");
       assert.equal((await api(secret, "/me")).status, 401);
     });

@@ -21,7 +21,7 @@ export interface Hints {
   /** The default is the record's `name` or `title`. */
   title?(record: never, money: FormatMoney): string | null;
   /** The default is the record's `status`. */
-  status?(record: never): [word: string, tone?: Tone];
+  status?(record: never): [word: string, tone?: Tone] | undefined;
   /** A sentence at the top of the record's page. On an action, at the top of its form. */
   note?(record: never): string | undefined;
   /** On a list, or a read with no input: what the home page shows. */

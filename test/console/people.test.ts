@@ -117,7 +117,7 @@ describe("an owner", () => {
     const owner = await newOwner();
     const agent = await newChild(owner, { name: "Helper", spending_limit: BUDGET });
     const keys = await keysOf(owner);
-    expect(keys.text).toMatch(/Helper Active \D*0[.\d]* \D*\d[\d.,]* a day/);
+    expect(keys.text).toMatch(/Helper \D*0[.\d]* \D*\d[\d.,]* a day/);
     expect((await keys.follow("Owner")).text).not.toContain("Revoke");
 
     const edit = await (await keys.follow("Helper")).follow("Edit");

@@ -52,6 +52,7 @@ export const hints: ConsoleHints = {
   listAccounts: {
     columns: ["created_at"],
     status: (account: Account) => (isOpen(account) ? ["open", "good"] : ["closed"]),
+    note: (account: Account) => (isOpen(account) ? undefined : "None of its keys works any more."),
   },
   closeAccount: {
     label: "Close account",
@@ -63,9 +64,10 @@ export const hints: ConsoleHints = {
     label: "API keys",
     columns: ["spent", "spending_limit", "expires_at"],
     fields: keyFields,
+    // Never "active": its account may be closed, or its parent expired.
     status({ revoked_at, expires_at }: ApiKey) {
       if (revoked_at) return ["revoked"];
-      return expires_at && Date.parse(expires_at) <= Date.now() ? ["expired"] : ["active", "good"];
+      return expires_at && Date.parse(expires_at) <= Date.now() ? ["expired"] : undefined;
     },
     fill: (_, caller) => ({ id: caller.accountId }),
   },

@@ -16,6 +16,10 @@ export const hints: ConsoleHints = {
   listOrders: {
     title: (order: Order) => order.reference,
     status: ({ status }: Order) => [status, TONES[status]],
+    note: ({ status, payment }: Order) =>
+      status === "pending" && payment
+        ? "This order confirms itself once it is paid. If you confirm it sooner, you take it on account, and it can no longer be paid online."
+        : undefined,
     columns: ["account_id", "items", "payment.status", "total", "created_at"],
     fields: {
       product_id: hidden,

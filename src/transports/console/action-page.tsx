@@ -1,5 +1,5 @@
 // One operation's form: showing it, sending it, and where the person goes next.
-import type { Child, FC } from "hono/jsx";
+import type { Child, FC, PropsWithChildren } from "hono/jsx";
 import { validate } from "../../core/input/validate.ts";
 import { Notice } from "../../pages/layout.tsx";
 import { actionAddress, FORM_KEY, idsOfRecord, pageAddress } from "./addresses.ts";
@@ -130,7 +130,7 @@ async function submit(form: Form): Promise<Response> {
   if (read.errors.size > 0) {
     const { findings } = validate(operation.input, fields);
     const { errors } = placeErrors(visit, action.input, read, findings);
-    return c.html(<FormPage {...form} errors={errors} notice={CHECK_FIELDS} />, 422);
+    return c.html(<FormPage {...form} errors={errors} notice={<Refused errors={errors} />} />, 422);
   }
 
   const isWrite = operation.kind === "write";
@@ -150,11 +150,10 @@ async function submit(form: Form): Promise<Response> {
 
   const { errors, arePlaced } = placeErrors(visit, action.input, read, problem.details.errors);
   let notice: Child = (
-    <Notice tone="bad">
-      {isWrite && <strong>This try changed nothing. </strong>}
-      {arePlaced ? "Check what is marked below." : problemInWords(visit, problem, action.input)}{" "}
+    <Refused errors={errors}>
+      {!arePlaced && `${problemInWords(visit, problem, action.input)} `}
       <Advice visit={visit} problem={problem} />
-    </Notice>
+    </Refused>
   );
   if (reply.isUnknown) notice = UNKNOWN;
   // The only failure that takes a new key: after any other, an earlier try may yet have succeeded.
@@ -186,11 +185,15 @@ function leave({ visit, action, ids, back }: Form, reply: Reply): Response | Pro
   return visit.c.redirect(pageAddress(target, targetIds, query), 303);
 }
 
-const CHECK_FIELDS = (
-  <Notice tone="bad">
-    <strong>This try changed nothing.</strong> Check what is marked below.
-  </Notice>
-);
+const Refused: FC<PropsWithChildren<{ errors: Map<string, string> }>> = ({ errors, children }) => {
+  const [first] = errors.keys();
+  return (
+    <Notice tone="bad">
+      <strong>This try changed nothing.</strong> {children}
+      {first && <a href={`#${first}`}>Check what is marked below.</a>}
+    </Notice>
+  );
+};
 
 const UNKNOWN = (
   <Notice tone="warn">

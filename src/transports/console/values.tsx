@@ -251,6 +251,7 @@ export const Details: FC<DetailsProps> = ({ visit, shape, record, without = [] }
                 rows={record[section.name] as Data[]}
                 columns={(section.entry?.members ?? [])
                   .filter(({ hidden }) => !hidden)
+                  .sort((a, b) => Number(TITLES.includes(b.name)) - Number(TITLES.includes(a.name)))
                   .map((member) => columnOf(visit, member, member.name, record))}
               />
             ) : (
