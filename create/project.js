@@ -10,6 +10,7 @@ import { manifestOf } from "./manifest.js";
 const TOOLING_PATHS = [
   "create",
   "CHANGELOG.md",
+  "docs/console.png",
   "docs/contributing.md",
   "docs/performance.md",
   "test/upgrade",

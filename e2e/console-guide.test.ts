@@ -31,13 +31,13 @@ test("a person adds a room, books it and cancels", async (t) => {
     /The room is booked for some of that time/,
   ]) {
     await click("Bookings", "Book a room");
-    await fill({ Room: "Garden · UTC", Starts: "2099-05-06T10:00", Hours: "1" });
+    await fill({ Room: "Garden · UTC", Starts: "2099-05-06T12:00", Hours: "1" });
     await click("Book a room");
     await sees(outcome);
   }
 
   await click("Bookings");
-  await sees(/Booked Garden May 6, 2099, 10:00 AM/);
+  await sees(/Booked Garden May 6, 2099, 12:00 PM/);
   await click(await page.locator("td a").first().innerText(), "Cancel a booking");
   await sees(/The refund is in full.*cannot be undone/);
   await click("Cancel a booking");

@@ -213,7 +213,8 @@ describe("with thousands of records", () => {
     expect(form.text).not.toContain("Book 1234");
     form = await form.press("Add a line");
     form = await form.press("Add a line");
-    // As Enter in the search box would.
+    // As Enter in the search box would, also when a choice has been made.
+    form = await form.press("Lend books", { "lines[2].book_id:search": "book 1235" });
     form = await form.press("Lend books", { "lines[2].book_id:search": "book 1234" });
     expect(form.values["lines[2].book_id"]).toEqual(["book_1234"]);
 

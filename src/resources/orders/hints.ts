@@ -30,7 +30,6 @@ export const hints: ConsoleHints = {
       },
       "items.product_id": hidden,
       "items.sku": { label: "SKU" },
-      "payment.status": { label: "Payment" },
       "payment.url": { label: "Page to pay on" },
       created_at: { label: "Placed" },
     },

@@ -14,5 +14,8 @@ export const hints: ConsoleHints = {
   },
   createProduct: { fields },
   updateProduct: { fields },
-  adjustStock: { fields: { delta: { label: "Change in stock" } } },
+  adjustStock: {
+    note: () => "Enter the change, not the new total.",
+    fields: { delta: { label: "Change in stock" } },
+  },
 };

@@ -1,61 +1,32 @@
 // One operation's form: showing it, sending it, and where the person goes next.
-import type { Child, FC, PropsWithChildren } from "hono/jsx";
+
+import type { Child } from "hono/jsx";
 import { validate } from "../../core/input/validate.ts";
 import { Notice } from "../../pages/layout.tsx";
-import { actionAddress, FORM_KEY, idsOfRecord, pageAddress } from "./addresses.ts";
-import { Controls } from "./controls.tsx";
+import { FORM_KEY, idsOfRecord, pageAddress } from "./addresses.ts";
+import { applies } from "./buttons.tsx";
+import { Details } from "./details.tsx";
+import { Advice, failedPage, statusCode } from "./failures.tsx";
+import { type Form, FormPage, Refused, UNKNOWN, USED } from "./form-page.tsx";
 import {
   askedFields,
   formOf,
+  hasNewSearch,
   INTENT,
   ORIGINAL,
   readForm,
   rowCount,
   rowsName,
-  searchName,
   withDefaults,
 } from "./form-values.ts";
-import {
-  Advice,
-  applies,
-  Frame,
-  failedPage,
-  isDestructive,
-  isIrreversible,
-  type Link,
-  statusCode,
-} from "./frame.tsx";
-import { inHeading } from "./record-page.tsx";
+import { Frame } from "./frame.tsx";
 import { findRecord, titleOf } from "./records.ts";
 import { resultPage } from "./result-page.tsx";
 import { keepingSecrets } from "./secrets.ts";
-import type { Shape } from "./shape.ts";
 import type { Action } from "./site-map.ts";
-import { clearableIn, isEdit, placeErrors, readChanges } from "./submit.ts";
-import { Details } from "./values.tsx";
-import { call, type Data, may, pathInput, type Reply, type Visit } from "./visit.ts";
-import { problemInWords, purposeOf } from "./wording.ts";
-
-interface Form {
-  visit: Visit;
-  action: Action;
-  ids: string[];
-  /** The record that it acts on, or within. */
-  record?: Data;
-  back: Link;
-  shapes: Shape[];
-  /** Fields that the `fill` hint supplies. They travel with the form, so a repeat is the same. */
-  filled: string[];
-  typed: URLSearchParams;
-  formKey: string;
-}
-
-interface Outcome {
-  errors?: Map<string, string>;
-  notice?: Child;
-  /** What a read answered. */
-  answer?: Child;
-}
+import { isEdit, placeErrors, readChanges } from "./submit.ts";
+import { call, may, pathInput, type Reply, type Visit } from "./visit.ts";
+import { problemInWords } from "./wording.ts";
 
 export async function actionPage(visit: Visit, action: Action, ids: string[]): Promise<Response> {
   const { c } = visit;
@@ -105,16 +76,14 @@ export async function actionPage(visit: Visit, action: Action, ids: string[]): P
   return c.html(<FormPage {...form} typed={typed} />);
 }
 
-/** Enter in a picker's search box means Find, and never the form's own button. */
-const isSearching = (typed: URLSearchParams): boolean =>
-  [...typed].some(([name, value]) => !value && typed.get(searchName(name))?.trim());
-
 async function submit(form: Form): Promise<Response> {
   const { visit, action, ids, shapes, filled, typed, formKey } = form;
   const { c } = visit;
   const [intent, list = ""] = (typed.get(INTENT) ?? "").split(" ");
   if (intent === "add") typed.set(rowsName(list), String(rowCount(typed, list) + 1));
-  if (intent === "add" || intent === "find" || isSearching(typed)) {
+  // Enter in a picker's search box means Find, and never the form's own button.
+  const isSearching = [...typed.keys()].some((name) => hasNewSearch(typed, name));
+  if (intent === "add" || intent === "find" || isSearching) {
     return c.html(<FormPage {...form} />);
   }
 
@@ -184,81 +153,3 @@ function leave({ visit, action, ids, back }: Form, reply: Reply): Response | Pro
   const query = { [reply.replayed ? "repeated" : "done"]: operation.id };
   return visit.c.redirect(pageAddress(target, targetIds, query), 303);
 }
-
-const Refused: FC<PropsWithChildren<{ errors: Map<string, string> }>> = ({ errors, children }) => {
-  const [first] = errors.keys();
-  return (
-    <Notice tone="bad">
-      <strong>This try changed nothing.</strong> {children}
-      {first && <a href={`#${first}`}>Check what is marked below.</a>}
-    </Notice>
-  );
-};
-
-const UNKNOWN = (
-  <Notice tone="warn">
-    <strong>It is not known whether this went through.</strong> Send it again as it stands. That is
-    safe: it cannot be done twice.
-  </Notice>
-);
-
-const USED = (
-  <Notice tone="warn">
-    <strong>This form has already been sent with other values, and that went through.</strong> Send
-    it again only if you want this as well.
-  </Notice>
-);
-
-const FormPage: FC<Form & Outcome> = (props) => {
-  const { visit, action, ids, record, back, shapes, filled, typed, formKey } = props;
-  const { errors = new Map(), notice, answer } = props;
-  const { operation, page, preview, hints } = action;
-  const removable = clearableIn(action).filter((name) => record?.[name] != null);
-  const state = { visit, typed, errors, removable, isEdit: isEdit(action) };
-  const purpose = hints.note?.((record ?? {}) as never) ?? purposeOf(operation.description);
-  return (
-    <Frame visit={visit} page={page} title={operation.summary} back={back}>
-      <div class="column">
-        {notice}
-        {answer}
-        <form
-          class="card"
-          method="post"
-          action={actionAddress(action, ids, { [FORM_KEY]: formKey })}
-        >
-          {/* Enter presses a form's first button. */}
-          <button type="submit" hidden />
-          {[ORIGINAL, ...filled].map(
-            (name) =>
-              typed.has(name) && <input type="hidden" name={name} value={typed.get(name) ?? ""} />,
-          )}
-          {purpose && <p class="muted">{purpose}</p>}
-          <Controls state={state} shapes={shapes} />
-          {isIrreversible(action) && <Notice tone="warn">This cannot be undone.</Notice>}
-          <div class="actions">
-            <button type="submit" class={isDestructive(action) ? "danger" : "primary"}>
-              {isEdit(action) ? "Save" : action.label}
-            </button>
-            {preview && may(visit, preview) && (
-              <button type="submit" name={INTENT} value="preview">
-                {preview.label}
-              </button>
-            )}
-            <a href={back.address}>Go back</a>
-          </div>
-        </form>
-        {record && page && !page.isList && !isEdit(action) && (
-          <>
-            <h2>{back.label}</h2>
-            <Details
-              visit={visit}
-              shape={page.output}
-              record={record}
-              without={inHeading(page, record)}
-            />
-          </>
-        )}
-      </div>
-    </Frame>
-  );
-};

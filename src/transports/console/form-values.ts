@@ -11,6 +11,11 @@ export const INTENT = ":intent";
 export const ORIGINAL = ":original";
 export const rowsName = (name: string): string => `${name}:rows`;
 export const searchName = (name: string): string => `${name}:search`;
+export const lastSearchName = (name: string): string => `${name}:searched`;
+
+/** Whether a picker's search box has changed since the form was drawn. */
+export const hasNewSearch = (typed: URLSearchParams, name: string): boolean =>
+  (typed.get(searchName(name)) ?? "").trim() !== (typed.get(lastSearchName(name)) ?? "");
 
 /** The fields that the page's ids and the hints leave to the person. */
 export function askedFields({ input, operation }: Action | Page, ids: string[]): Shape[] {

@@ -1,16 +1,11 @@
-// What is around every page: the navigation, the heading and the buttons beside it.
+// What is around every page: the navigation and the heading.
 import type { Child, FC, PropsWithChildren } from "hono/jsx";
-import type { ContentfulStatusCode } from "hono/utils/http-status";
-import type { Problem } from "#core";
-import { ownFieldNames } from "../../core/operations/operation.ts";
 import { Layout, Notice } from "../../pages/layout.tsx";
 import { SignOut } from "../../sign-in/pages.tsx";
-import { actionAddress, FORM_KEY, HOME, pageAddress } from "./addresses.ts";
-import { askedFields } from "./form-values.ts";
+import { HOME, pageAddress } from "./addresses.ts";
 import { ownIdsOf } from "./records.ts";
-import type { Action, Page } from "./site-map.ts";
-import { type Data, may, type Reply, type Visit } from "./visit.ts";
-import { problemInWords } from "./wording.ts";
+import type { Page } from "./site-map.ts";
+import { may, type Visit } from "./visit.ts";
 
 export interface Link {
   label: string;
@@ -105,99 +100,5 @@ export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
       {children}
       <p class="hint footnote zone">Times are in {visit.timeZone.replaceAll("_", " ")}.</p>
     </Layout>
-  );
-};
-
-export const NotHere: FC<{ visit: Visit; title: string }> = ({ visit, title }) => (
-  <Frame visit={visit} title={title}>
-    <p class="card empty">
-      Check the address, sign in with another key, or <a href={HOME}>start from the home page</a>.
-    </p>
-  </Frame>
-);
-
-export const Failure: FC<{ visit: Visit; problem: Problem }> = ({ visit, problem }) => (
-  <Notice tone="bad">
-    {problemInWords(visit, problem)} <Advice visit={visit} problem={problem} />
-  </Notice>
-);
-
-/** What to do about a failure that the person did not cause. */
-export const Advice: FC<{ visit: Visit; problem: Problem }> = ({ visit, problem: { type } }) => (
-  <>
-    {type.recovery === "wait" && "Try again in a moment. "}
-    {type.status >= 500 && (
-      <>
-        If you ask for help, quote <code>{visit.c.var.context.requestId}</code>.
-      </>
-    )}
-  </>
-);
-
-export const statusCode = ({ status }: Reply<unknown>): ContentfulStatusCode =>
-  status as ContentfulStatusCode;
-
-/** For a page whose record could not be read. */
-export function failedPage(visit: Visit, page: Page, reply: Reply): Response | Promise<Response> {
-  if (!reply.problem || [404, 422].includes(reply.status)) {
-    return visit.c.html(<NotHere visit={visit} title={`${page.label} not found`} />, 404);
-  }
-  return visit.c.html(
-    <Frame visit={visit} page={page} title="That did not work">
-      <Failure visit={visit} problem={reply.problem} />
-    </Frame>,
-    statusCode(reply),
-  );
-}
-
-export const applies = (visit: Visit, { hints }: Action, record?: Data): boolean =>
-  !record || (hints.when?.(record as never, visit.caller) ?? true);
-
-export const isIrreversible = ({ operation }: Action): boolean =>
-  operation.consequence === "irreversible" || operation.method === "DELETE";
-
-/** It cannot be undone and adds nothing, as a cancellation does. */
-export const isDestructive = (action: Action): boolean =>
-  isIrreversible(action) && (ownFieldNames(action.operation).length === 0 || !!action.hints.fill);
-
-/** One click does what asks nothing and risks nothing. Anything else opens its form. */
-function isDirect(action: Action, ids: string[]): boolean {
-  const { operation, hints } = action;
-  const isSafe = hints.direct || !(operation.consequence || isIrreversible(action));
-  return operation.kind === "write" && isSafe && askedFields(action, ids).length === 0;
-}
-
-interface ButtonsProps {
-  visit: Visit;
-  page?: Page;
-  ids?: string[];
-  /** The page's record, or the one that its list is nested in. */
-  record?: Data;
-}
-
-export const Buttons: FC<ButtonsProps> = ({ visit, page, ids = [], record }) => {
-  const actions = visit.site.actions
-    .filter((each) => each.page === page && may(visit, each) && applies(visit, each, record))
-    .sort((a, b) => Number(isDestructive(a)) - Number(isDestructive(b)));
-  return (
-    <div class="actions">
-      {actions.map((action, at) => {
-        const look = at === 0 && !isDestructive(action) ? "button primary" : "button";
-        return isDirect(action, ids) ? (
-          <form
-            method="post"
-            action={actionAddress(action, ids, { [FORM_KEY]: crypto.randomUUID() })}
-          >
-            <button type="submit" class={look}>
-              {action.label}
-            </button>
-          </form>
-        ) : (
-          <a class={look} href={actionAddress(action, ids)}>
-            {action.label}
-          </a>
-        );
-      })}
-    </div>
   );
 };

@@ -2,9 +2,12 @@ import type { Child } from "hono/jsx";
 import { holdsScope } from "#core";
 import type { Waiting } from "../../core/hints.ts";
 import { actionAddress, pageAddress } from "./addresses.ts";
-import { Buttons, Failure, Frame, menuOf } from "./frame.tsx";
+import { Buttons } from "./buttons.tsx";
+import { Details } from "./details.tsx";
+import { Failure } from "./failures.tsx";
+import { Frame, menuOf } from "./frame.tsx";
 import type { Page } from "./site-map.ts";
-import { Details, Records } from "./values.tsx";
+import { Records } from "./tables.tsx";
 import { type Data, look, may, pathInput, type Visit } from "./visit.ts";
 
 const ROWS_SHOWN = 5;

@@ -1,14 +1,16 @@
 import { omit } from "es-toolkit/object";
 import type { FC } from "hono/jsx";
 import { pageAddress } from "./addresses.ts";
+import { Buttons } from "./buttons.tsx";
 import { Controls, type FormState } from "./controls.tsx";
+import { Failure, failedPage, statusCode } from "./failures.tsx";
 import { askedFields, readForm, withDefaults } from "./form-values.ts";
-import { Buttons, Failure, Frame, failedPage, statusCode } from "./frame.tsx";
+import { Frame } from "./frame.tsx";
 import { findRecord, search, TITLES, titleOf } from "./records.ts";
 import type { Shape } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { placeErrors } from "./submit.ts";
-import { Records } from "./values.tsx";
+import { Records } from "./tables.tsx";
 import { call, type Data, may, pathInput, type Reply, type Visit } from "./visit.ts";
 import { inSentence } from "./wording.ts";
 

@@ -1,12 +1,12 @@
 // An id is chosen by its record's title. Past one page of records, a search narrows the choice.
 import { countBy } from "es-toolkit/array";
 import type { FC } from "hono/jsx";
-import { INTENT, searchName } from "./form-values.ts";
+import { hasNewSearch, INTENT, lastSearchName, searchName } from "./form-values.ts";
 import { ownIdsOf, search, shortId, titleById, titleOf } from "./records.ts";
 import { type Option, Select } from "./select.tsx";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
-import { columnNamesOf } from "./values.tsx";
+import { columnNamesOf } from "./tables.tsx";
 import { type Data, pathInput, type Visit } from "./visit.ts";
 
 /** The list to choose from, if the field is an id and this key may read that list. */
@@ -45,10 +45,12 @@ export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, bla
   const options = optionsOf(visit, source, data);
 
   let value = typed.get(control.name) ?? "";
+  const isOnlyMatch = data.length === 1 && !nextCursor && hasNewSearch(typed, control.name);
+  // A filter must show what the table below it is filtered by.
+  if (isOnlyMatch && visit.c.req.method === "POST") value = String(data[0]?.id);
   if (value && !options.some(([id]) => id === value)) {
     options.unshift([value, await titleById(visit, source.record as Page, value)]);
   }
-  if (!value && words && data.length === 1 && !nextCursor) value = String(data[0]?.id);
 
   return (
     <>
@@ -56,12 +58,13 @@ export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, bla
       {problem && <p class="error">The choices could not be loaded. Press Find to try again.</p>}
       {(words || nextCursor || problem) && (
         <div class="finder">
+          <input type="hidden" name={lastSearchName(control.name)} value={words} />
           <input
             type="search"
             name={searchName(control.name)}
             value={words}
             aria-label={`Search: ${label}`}
-            placeholder="Not listed? Search by name"
+            placeholder="Search by name"
           />
           <button type="submit" name={INTENT} value="find">
             Find

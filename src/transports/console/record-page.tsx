@@ -1,12 +1,15 @@
 import type { FC } from "hono/jsx";
 import { Notice } from "../../pages/layout.tsx";
 import { pageAddress } from "./addresses.ts";
+import { Buttons } from "./buttons.tsx";
+import { Details } from "./details.tsx";
+import { Failure, failedPage } from "./failures.tsx";
 import { askedFields, readForm } from "./form-values.ts";
-import { Buttons, Failure, Frame, failedPage, type Link } from "./frame.tsx";
+import { Frame, type Link } from "./frame.tsx";
 import { Empty } from "./list-page.tsx";
 import { findRecord, statusOf, TITLES, titleOf } from "./records.ts";
 import type { Page } from "./site-map.ts";
-import { Details, Records, Status } from "./values.tsx";
+import { Records, Status } from "./tables.tsx";
 import { call, type Data, look, may, pathInput, type Visit } from "./visit.ts";
 
 /** The list that a record is in. Of a nested one, the record may name the parent. */

@@ -1,7 +1,7 @@
 import { Field, Notice } from "../../pages/layout.tsx";
+import { Details } from "./details.tsx";
 import { Frame, type Link } from "./frame.tsx";
 import type { Action } from "./site-map.ts";
-import { Details } from "./values.tsx";
 import type { Reply, Visit } from "./visit.ts";
 import { inSentence } from "./wording.ts";
 

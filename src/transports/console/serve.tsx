@@ -3,7 +3,7 @@ import type { PageContext } from "../../pages/context.ts";
 import { findSession, redirectToSignIn } from "../../sign-in/session.ts";
 import { actionPage } from "./action-page.tsx";
 import { FORM_KEY, placeAt } from "./addresses.ts";
-import { NotHere } from "./frame.tsx";
+import { NotHere } from "./failures.tsx";
 import { homePage } from "./home-page.tsx";
 import { listPage } from "./list-page.tsx";
 import { recordPage } from "./record-page.tsx";
