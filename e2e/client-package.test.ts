@@ -1,4 +1,4 @@
-// The client as an API's customer gets it, by the commands in docs/client.md.
+// The client as an API's customer gets it, by the code in docs/shop.md and docs/client.md.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { cpSync, globSync, readFileSync, writeFileSync } from "node:fs";
@@ -11,8 +11,8 @@ import { copyProject } from "./support/copy-project.ts";
 import { startDevServer } from "./support/dev-server.ts";
 import { mustRun, ROOT, run, temporaryFolder } from "./support/processes.ts";
 
-const manual = readFileSync(join(ROOT, "docs/client.md"), "utf8");
-const example = (language) => codeBlocks(manual, language)[0];
+const example = (page, language) =>
+  codeBlocks(readFileSync(join(ROOT, "docs", page), "utf8"), language)[0];
 
 const api = copyProject();
 const agent = temporaryFolder();
@@ -43,7 +43,7 @@ before(async () => {
   );
   // Local settings must not change the package.
   writeFileSync(join(api, ".dev.vars"), "ERROR_FORMAT=envelope\nSANDBOX=true\n");
-  await mustRun(["sh", "-ec", example("sh")], { cwd: api });
+  await mustRun(["sh", "-ec", example("shop.md", "sh")], { cwd: api });
 
   writeFileSync(join(agent, "package.json"), '{ "type": "module" }');
   await mustRun(["npm", "install", "--offline", ...globSync(join(api, "*.tgz"))], { cwd: agent });
@@ -128,12 +128,15 @@ test("it places an order from plain Node and from a browser", async (t) => {
   const server = await startDevServer({ vars: { CORS_ORIGINS: origin } });
   t.after(server.stop);
 
-  const script = example("ts")
-    .replace("./client/index.ts", "edge-orders-client")
-    .replace('"http://localhost:8787", apiKey', `"${server.url}", apiKey: "${server.keys.agent}"`);
-  writeFileSync(join(agent, "example.js"), script);
-  const { stdout } = await mustRun([process.execPath, "example.js"], { cwd: agent });
-  assert.match(stdout, /^ord_\w+ cancelled\n$/);
+  async function outputOf(page, apiKey) {
+    const script = example(page, "ts")
+      .replace("./client/index.ts", "edge-orders-client")
+      .replace('"http://localhost:8787", apiKey', `"${server.url}", apiKey: "${apiKey}"`);
+    writeFileSync(join(agent, "example.js"), script);
+    return (await mustRun([process.execPath, "example.js"], { cwd: agent })).stdout;
+  }
+  assert.match(await outputOf("shop.md", server.keys.agent), /^ord_\w+ cancelled\n$/);
+  assert.match(await outputOf("client.md", server.keys.admin), /^acct_\w+ Corner café\n/);
 
   const browser = await launchBrowser(t);
   const page = await browser.newPage();
