@@ -1,4 +1,5 @@
 import { globSync } from "node:fs";
+import { pathToFileURL } from "node:url";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-plugin";
 import { defineConfig } from "vitest/config";
 import { unstable_getVarsForDev, unstable_readConfig } from "wrangler";
@@ -10,6 +11,12 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED = "false";
 const configPath = "./wrangler.toml";
 const { vars } = unstable_readConfig({ config: configPath });
 const ownSettings = unstable_getVarsForDev(configPath, undefined, vars, undefined, true);
+
+// Each runs in Node before the tests, and may name large packages to load as one file.
+const setUps = globSync("test/**/*.global.ts");
+const bundled = await Promise.all(
+  setUps.map(async (path) => (await import(pathToFileURL(path).href)).BUNDLED ?? []),
+);
 
 export default defineConfig({
   plugins: [
@@ -33,15 +40,12 @@ export default defineConfig({
   ],
   test: {
     include: ["test/**/*.test.ts"],
-    globalSetup: ["test/support/node-side.ts", ...globSync("test/**/*.global.ts")],
+    globalSetup: ["test/support/node-side.ts", ...setUps],
     setupFiles: ["test/support/setup.ts"],
     // Loading the Worker afresh for each file would take longer than the tests.
     isolate: false,
     maxWorkers: 2,
-    // Stripe's SDK is some 200 files, which Vite would send to workerd one by one.
-    deps: {
-      optimizer: { ssr: { enabled: true, include: globSync("stripe", { cwd: "node_modules" }) } },
-    },
+    deps: { optimizer: { ssr: { enabled: true, include: bundled.flat() } } },
     testTimeout: 30_000,
     restoreMocks: true,
     // The plugin drops a cached module's source map, so failures would show the wrong lines.

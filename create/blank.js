@@ -52,6 +52,7 @@ function writeFirstMigration(folder) {
   Object.assign(snapshot.tables, lastSnapshotIn(OVERLAY).tables);
   for (const name of shopTables()) {
     db.exec(`DROP TABLE "${name}"`);
+    for (const index in snapshot.tables[name].indexes) delete snapshot.internal.indexes[index];
     delete snapshot.tables[name];
   }
   const statements = [

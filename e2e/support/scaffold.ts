@@ -1,6 +1,7 @@
 // Runs create-edge-orders as a user does: through npm, outside the checkout.
 import { join } from "node:path";
-import { mustRun, temporaryFolder } from "./processes.ts";
+import { pathToFileURL } from "node:url";
+import { mustRun, ROOT, temporaryFolder } from "./processes.ts";
 
 let tarball: string | undefined;
 
@@ -13,6 +14,23 @@ export async function packed() {
   }
   return tarball;
 }
+
+/** The URL of a repository that holds this checkout, with what is not committed yet. */
+export async function gitUrl() {
+  const repository = temporaryFolder();
+  await mustRun(["git", "init", "--bare", repository]);
+  const git = ["git", `--git-dir=${repository}`, `--work-tree=${ROOT}`];
+  const author = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
+  await mustRun([...git, "add", "--all"]);
+  await mustRun([...git, ...author, "commit", "--no-gpg-sign", "--message", "The checkout"]);
+  return `git+${pathToFileURL(repository)}`;
+}
+
+/** The two kinds of project, and the options that ask for them. */
+export const KINDS = [
+  { kind: "a shop", blank: false, args: [] },
+  { kind: "a blank project", blank: true, args: ["--blank"] },
+];
 
 /** The command that runs the scaffolder from a tarball or a git URL. */
 const createCommand = (source: string, args: string[]) => [

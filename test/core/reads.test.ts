@@ -104,8 +104,8 @@ it.each([
     [{ at: null }],
     "delete from test_things",
   ],
-  ["the top of an order", ids().orderBy(desc(things.weight)).limit(1), [{ id: 1 }], ADD],
-  ["an order", ids().orderBy(things.weight), [{ id: 2 }, { id: 1 }], set("weight = 0")],
+  ["the top of a ranking", ids().orderBy(desc(things.weight)).limit(1), [{ id: 1 }], ADD],
+  ["a ranking", ids().orderBy(things.weight), [{ id: 2 }, { id: 1 }], set("weight = 0")],
   [
     "a join whose columns share names",
     db.select().from(things).leftJoin(parents, eq(parents.id, things.parent)),

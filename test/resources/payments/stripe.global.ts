@@ -24,3 +24,6 @@ export default async function setup(project) {
     control.closeAllConnections();
   };
 }
+
+/** The SDK is some 200 files, which Vite would send to workerd one by one. */
+export const BUNDLED = ["stripe"];
