@@ -1,45 +1,57 @@
 import { describe, expect, it, vi } from "vitest";
 import { ApiError, createClient } from "../../client/index.ts";
-import { api } from "../../src/app.ts";
 import { createWorker } from "../../src/worker.ts";
+import { ticketsOf, useTickets } from "../support/box-office.ts";
 import { deployment, ORIGIN, times } from "../support/http.ts";
-import { ordersOf } from "../support/shop.ts";
+import { ticketsApi as api } from "../support/tickets.ts";
 import { distinctKeys, errorOf, rehearse } from "./rehearsal.ts";
+
+useTickets();
 
 describe("a call", () => {
   it("spreads flat input over the path, the query and the body", async () => {
-    const { client, oneMug } = await rehearse({ keyFields: { scopes: ["admin"] } });
+    const { client, onePlace } = await rehearse({ keyFields: { scopes: ["admin"] } });
     const reference = `a&b=c #ç+%2F ${crypto.randomUUID()}`;
-    const { data: order, meta } = await client.call("POST /orders", { ...oneMug, reference });
-    await client.call("POST /orders/{id}/confirm", { id: order.id });
-    await client.call("POST /orders/{id}/ship", { id: order.id, tracking_number: "TR-1" });
+    const { data: ticket, meta } = await client.call("POST /test-tickets", {
+      ...onePlace,
+      reference,
+    });
+    await client.call("POST /test-tickets/{id}/confirm", { id: ticket.id, note: "TR-1" });
 
-    const found = await client.call("GET /orders", { reference, status: undefined, limit: 5 });
+    const found = await client.call("GET /test-tickets", {
+      reference,
+      status: undefined,
+      limit: 5,
+    });
     expect(meta.request_id).toMatch(/^req_/);
-    expect(found.data).toMatchObject([{ id: order.id, reference, tracking_number: "TR-1" }]);
+    expect(found.data).toMatchObject([{ id: ticket.id, reference, note: "TR-1" }]);
   });
 
   it("makes a new key for each write, and uses the caller's if there is one", async () => {
-    const { client, oneMug, buyer, sent } = await rehearse();
-    await times(2, () => client.call("POST /orders", oneMug));
-    const first = await client.call("POST /orders", oneMug, { idempotencyKey: "order 42" });
-    const again = await client.call("POST /orders", oneMug, { idempotencyKey: "order 42" });
+    const { client, onePlace, agent, sent } = await rehearse();
+    await times(2, () => client.call("POST /test-tickets", onePlace));
+    const first = await client.call("POST /test-tickets", onePlace, {
+      idempotencyKey: "ticket 42",
+    });
+    const again = await client.call("POST /test-tickets", onePlace, {
+      idempotencyKey: "ticket 42",
+    });
 
     expect(distinctKeys(sent)).toBe(3);
     expect(again).toMatchObject({ data: first.data, meta: { replayed: true } });
-    expect(await ordersOf(buyer)).toBe(3);
+    expect(await ticketsOf(agent)).toBe(3);
   });
 
   it("keeps an id as text in its own route, and sends none that cannot be", async () => {
     const { client, sent } = await rehearse();
     for (const id of ["", ".", "..", undefined]) {
-      const error = await errorOf(client.call("POST /orders/{id}/cancel", { id }));
+      const error = await errorOf(client.call("POST /test-tickets/{id}/cancel", { id }));
       expect(error).toMatchObject({ code: "INVALID_CALL", outcome: "not_applied" });
     }
     expect(sent).toEqual([]);
 
     for (const id of ["../me", "%2e%2e", "..\\me", "?limit=1", "#", " ", "\ud800"]) {
-      const { problem } = await errorOf(client.call("GET /orders/{id}", { id }));
+      const { problem } = await errorOf(client.call("GET /test-tickets/{id}", { id }));
       expect(problem, id).toMatchObject({ status: 422, errors: [{ field: "id" }] });
     }
   });
@@ -51,17 +63,19 @@ describe("a call", () => {
   });
 
   it.each(["", " padded", "two\nlines", "ключ"])("refuses the idempotency key %j", async (key) => {
-    const { client, oneMug, sent } = await rehearse();
-    const error = await errorOf(client.call("POST /orders", oneMug, { idempotencyKey: key }));
+    const { client, onePlace, sent } = await rehearse();
+    const error = await errorOf(
+      client.call("POST /test-tickets", onePlace, { idempotencyKey: key }),
+    );
     expect(error).toMatchObject({ code: "INVALID_CALL", outcome: "not_applied" });
     expect(sent).toEqual([]);
   });
 
   it.each(["problem", "envelope"])("reads errors in the %s format", async (ERROR_FORMAT) => {
     const via = deployment({ ERROR_FORMAT, SANDBOX: "true" });
-    const { client, oneMug, arm, sent } = await rehearse({ via });
-    await arm("createOrder", "SERVICE_UNAVAILABLE");
-    const error = await errorOf(client.call("POST /orders", { ...oneMug, quantity: 0 }));
+    const { client, onePlace, arm, sent } = await rehearse({ via });
+    await arm("createTicket", "SERVICE_UNAVAILABLE");
+    const error = await errorOf(client.call("POST /test-tickets", { ...onePlace, quantity: 0 }));
 
     expect(sent.map(({ status }) => status)).toEqual([503, 422]);
     expect(error).toBeInstanceOf(ApiError);
@@ -82,7 +96,7 @@ describe("a call", () => {
     const warn = vi.spyOn(console, "warn").mockImplementation(() => {});
     const { client } = await rehearse({ via });
 
-    await client.call("GET /orders");
+    await client.call("GET /test-tickets");
     await times(3, () => client.call("GET /me"));
     expect(warn.mock.calls).toEqual([
       ["GET /me is deprecated, and stops on 2999-01-01T00:00:00.000Z. Use /v2/me."],
@@ -92,15 +106,15 @@ describe("a call", () => {
 
 describe("a list", () => {
   it("gives every entry, and fetches no page before it is needed", async () => {
-    const { client, oneMug, sent } = await rehearse();
+    const { client, onePlace, sent } = await rehearse();
     const ids = [];
-    while (ids.length < 5) ids.unshift((await client.call("POST /orders", oneMug)).data.id);
+    while (ids.length < 5) ids.unshift((await client.call("POST /test-tickets", onePlace)).data.id);
 
-    const all = await Array.fromAsync(client.list("GET /orders", { limit: 2 }));
+    const all = await Array.fromAsync(client.list("GET /test-tickets", { limit: 2 }));
     expect(all.map(({ id }) => id)).toEqual(ids);
     expect(sent).toHaveLength(5 + 3);
 
-    const rest = client.list("GET /orders", { limit: 2, cursor: ids[1] });
+    const rest = client.list("GET /test-tickets", { limit: 2, cursor: ids[1] });
     expect((await rest.next()).value.id).toBe(ids[2]);
     expect(sent).toHaveLength(5 + 3 + 1);
   });
@@ -119,8 +133,8 @@ describe("a new client", () => {
   });
 
   it("takes a trailing slash on the URL and a line end on the key", async () => {
-    const { clientFor, buyer } = await rehearse({ baseUrl: `${ORIGIN}/` });
-    const { meta } = await clientFor(`${buyer.key}\r\n`).call("GET /me");
+    const { clientFor, agent } = await rehearse({ baseUrl: `${ORIGIN}/` });
+    const { meta } = await clientFor(`${agent.key}\r\n`).call("GET /me");
     expect(meta.request_id).toMatch(/^req_/);
   });
 });

@@ -1,11 +1,12 @@
 import { expect, onTestFinished } from "vitest";
 import { createClient, createTools } from "../../client/index.ts";
+import { ONE_PLACE } from "../support/box-office.ts";
 import { stopClock } from "../support/clock.ts";
 import { deployment, exchange, must, ORIGIN } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
-import { newProduct } from "../support/shop.ts";
+import { ticketsWorker } from "../support/tickets.ts";
 
-export const sandbox = deployment({ SANDBOX: "true" });
+export const sandbox = deployment({ SANDBOX: "true" }, ticketsWorker);
 
 /** The real Worker as a `fetch`, with every answer held to the spec. */
 function fetchFrom(via) {
@@ -19,12 +20,12 @@ function fetchFrom(via) {
 }
 
 /**
- * A buyer, a product and a client of the sandbox. The clock moves only when the client waits.
+ * An agent and a client of the sandbox. Call `useTickets`. Only a wait moves the clock.
  * `sent` lists the client's requests. Each function pushed to `network` stands between the client
  * and the Worker for one request, as `(proceed, init) => response`.
  */
 export async function rehearse({ keyFields, via = sandbox, ...clientOptions } = {}) {
-  const [buyer, product] = await Promise.all([newKey(keyFields), newProduct()]);
+  const agent = await newKey(keyFields);
   const clock = stopClock();
   const [sent, network, misfits] = [[], [], []];
   const toWorker = fetchFrom(via);
@@ -45,11 +46,11 @@ export async function rehearse({ keyFields, via = sandbox, ...clientOptions } = 
   const clientFor = (apiKey) =>
     createClient({ baseUrl: ORIGIN, apiKey, fetch, sleep, ...clientOptions });
   const arm = (operation_id, fault, times) =>
-    must("POST /sandbox/faults", { key: buyer.key, body: { operation_id, fault, times }, via });
+    must("POST /sandbox/faults", { key: agent.key, body: { operation_id, fault, times }, via });
 
-  const client = clientFor(buyer.key);
-  const oneMug = { product_id: product.id, quantity: 1 };
-  return { buyer, product, oneMug, client, clientFor, arm, sent, network, clock };
+  const client = clientFor(agent.key);
+  const onePlace = { ...ONE_PLACE };
+  return { agent, onePlace, client, clientFor, arm, sent, network, clock };
 }
 
 /** The same, with the tool wrapper. `sent` starts after the request for the definitions. */

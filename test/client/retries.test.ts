@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
-import { ordersOf } from "../support/shop.ts";
+import { ticketsOf, useTickets } from "../support/box-office.ts";
 import { distinctKeys, dropAnswer, dropRequest, errorOf, rehearse } from "./rehearsal.ts";
+
+useTickets();
 
 const hang = (_, { signal }) =>
   new Promise((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
@@ -21,24 +23,24 @@ describe("a write whose answer is lost", () => {
     ["the 201 is HTML", replaceBody(() => "<h1>Sign in</h1>"), "UNREADABLE_ANSWER"],
     ["the 201 is other JSON", replaceBody(() => '{"data":1}'), "UNREADABLE_ANSWER"],
   ])("is unknown when %s, and its key resumes it", async (_, fault, code) => {
-    const { client, oneMug, buyer, network, sent } = await rehearse({ maxTries: 2 });
+    const { client, onePlace, agent, network, sent } = await rehearse({ maxTries: 2 });
     network.push(fault, fault);
-    const error = await errorOf(client.call("POST /orders", oneMug));
+    const error = await errorOf(client.call("POST /test-tickets", onePlace));
     expect(error).toMatchObject({ name: "ApiError", code, outcome: "unknown" });
     expect(sent).toHaveLength(2);
 
     const { idempotencyKey } = error;
-    const { meta } = await client.call("POST /orders", oneMug, { idempotencyKey });
+    const { meta } = await client.call("POST /test-tickets", onePlace, { idempotencyKey });
     expect(meta.replayed).toBe(true);
-    expect(await ordersOf(buyer)).toBe(1);
+    expect(await ticketsOf(agent)).toBe(1);
   });
 
   it("stays unknown, whatever later tries say", async () => {
-    const { client, oneMug, arm, network } = await rehearse();
-    await arm("createOrder", "INSUFFICIENT_STOCK");
+    const { client, onePlace, arm, network } = await rehearse();
+    await arm("createTicket", "SOLD_OUT");
     network.push(dropRequest);
-    expect(await errorOf(client.call("POST /orders", oneMug))).toMatchObject({
-      code: "INSUFFICIENT_STOCK",
+    expect(await errorOf(client.call("POST /test-tickets", onePlace))).toMatchObject({
+      code: "SOLD_OUT",
       outcome: "unknown",
       message: expect.stringContaining("An earlier try may have been applied."),
       problem: { outcome: "not_applied" },
@@ -46,10 +48,10 @@ describe("a write whose answer is lost", () => {
   });
 
   it("is sent again as it first was, though the caller has changed the input", async () => {
-    const { client, oneMug, network } = await rehearse();
+    const { client, onePlace, network } = await rehearse();
     network.push(dropAnswer);
-    const call = client.call("POST /orders", oneMug);
-    oneMug.quantity = 9;
+    const call = client.call("POST /test-tickets", onePlace);
+    onePlace.quantity = 9;
     expect(await call).toMatchObject({ data: { quantity: 1 }, meta: { replayed: true } });
   });
 });
@@ -58,43 +60,48 @@ describe("a resumed write", () => {
   async function afterLostAnswer() {
     const stage = await rehearse({ maxTries: 1 });
     stage.network.push(dropAnswer);
-    const { idempotencyKey } = await errorOf(stage.client.call("POST /orders", stage.oneMug));
-    const resume = (client, input = stage.oneMug) =>
-      errorOf(client.call("POST /orders", input, { idempotencyKey }));
+    const { idempotencyKey } = await errorOf(
+      stage.client.call("POST /test-tickets", stage.onePlace),
+    );
+    const resume = (client, input = stage.onePlace) =>
+      errorOf(client.call("POST /test-tickets", input, { idempotencyKey }));
     return { ...stage, resume };
   }
 
   it("stays unknown through any refusal", async () => {
-    const { client, arm, resume, oneMug } = await afterLostAnswer();
-    await arm("createOrder", "INSUFFICIENT_STOCK");
-    expect(await resume(client)).toMatchObject({ code: "INSUFFICIENT_STOCK", outcome: "unknown" });
-    expect((await resume(client, { ...oneMug, max_total: NaN })).outcome).toBe("unknown");
+    const { client, arm, resume, onePlace } = await afterLostAnswer();
+    await arm("createTicket", "SOLD_OUT");
+    expect(await resume(client)).toMatchObject({ code: "SOLD_OUT", outcome: "unknown" });
+    expect((await resume(client, { ...onePlace, max_total: NaN })).outcome).toBe("unknown");
   });
 
   it.each(["RATE_LIMIT_EXCEEDED", "MAINTENANCE", "INSUFFICIENT_SCOPE", "IDEMPOTENCY_KEY_REUSED"])(
     "stays unknown through %s, in a process that never saw the first call",
     async (code) => {
-      const { clientFor, buyer, arm, resume } = await afterLostAnswer();
-      await arm("createOrder", code);
-      expect(await resume(clientFor(buyer.key))).toMatchObject({ code, outcome: "unknown" });
+      const { clientFor, agent, arm, resume } = await afterLostAnswer();
+      await arm("createTicket", code);
+      expect(await resume(clientFor(agent.key))).toMatchObject({ code, outcome: "unknown" });
     },
   );
 
   it.each([
-    ["INSUFFICIENT_STOCK", undefined],
+    ["SOLD_OUT", undefined],
     ["VALIDATION_FAILED", undefined],
     ["MAINTENANCE", true],
   ])("is not assumed after %s with firstUse %s", async (code, firstUse) => {
-    const { client, arm, oneMug } = await rehearse({ maxTries: 1 });
-    await arm("createOrder", code);
-    const call = client.call("POST /orders", oneMug, { idempotencyKey: "order 42", firstUse });
+    const { client, arm, onePlace } = await rehearse({ maxTries: 1 });
+    await arm("createTicket", code);
+    const call = client.call("POST /test-tickets", onePlace, {
+      idempotencyKey: "ticket 42",
+      firstUse,
+    });
     expect(await errorOf(call)).toMatchObject({ code, outcome: "not_applied" });
   });
 });
 
 describe("retries", () => {
   it.each([
-    ["INSUFFICIENT_STOCK", 1],
+    ["SOLD_OUT", 1],
     ["SETUP_REQUIRED", 1],
     ["INTERNAL_ERROR", 2],
     ["RESOURCE_BUSY", 5],
@@ -102,9 +109,9 @@ describe("retries", () => {
     // A second wait of 60 s would pass the call's deadline.
     ["MAINTENANCE", 2],
   ])("of %s end after %i tries, under one key, each after its wait", async (code, tries) => {
-    const { client, oneMug, arm, sent } = await rehearse();
-    await arm("createOrder", code, 10);
-    const error = await errorOf(client.call("POST /orders", oneMug));
+    const { client, onePlace, arm, sent } = await rehearse();
+    await arm("createTicket", code, 10);
+    const error = await errorOf(client.call("POST /test-tickets", onePlace));
 
     expect(error).toMatchObject({ code, outcome: "not_applied", idempotencyKey: sent[0].key });
     expect([sent.length, distinctKeys(sent)]).toEqual([tries, 1]);
@@ -146,9 +153,9 @@ describe("retries", () => {
     [{ tryTimeoutMs: 5, maxTries: 2 }, 2],
     [{ callTimeoutMs: 5 }, 1],
   ])("give up on a server that never answers, under %j", async (policy, tries) => {
-    const { client, oneMug, network, sent } = await rehearse(policy);
+    const { client, onePlace, network, sent } = await rehearse(policy);
     network.push(hang, hang);
-    const error = await errorOf(client.call("POST /orders", oneMug));
+    const error = await errorOf(client.call("POST /test-tickets", onePlace));
     expect(error).toMatchObject({ code: "TIMED_OUT", outcome: "unknown" });
     expect(sent).toHaveLength(tries);
   });
@@ -156,18 +163,18 @@ describe("retries", () => {
 
 describe("an abort", () => {
   it("before the call sends nothing", async () => {
-    const { client, oneMug, sent } = await rehearse();
+    const { client, onePlace, sent } = await rehearse();
     const signal = AbortSignal.abort("why");
-    const error = await errorOf(client.call("POST /orders", oneMug, { signal }));
+    const error = await errorOf(client.call("POST /test-tickets", onePlace, { signal }));
     expect(error).toMatchObject({ code: "ABORTED", outcome: "not_applied", cause: "why" });
     expect(sent).toEqual([]);
   });
 
   it("during a try leaves the write unknown, and hands back its key", async () => {
-    const { client, oneMug, network, sent } = await rehearse();
+    const { client, onePlace, network, sent } = await rehearse();
     const controller = new AbortController();
     network.push(hang);
-    const call = client.call("POST /orders", oneMug, { signal: controller.signal });
+    const call = client.call("POST /test-tickets", onePlace, { signal: controller.signal });
     controller.abort();
     const idempotencyKey = sent[0].key;
     expect(await errorOf(call)).toMatchObject({
@@ -178,11 +185,13 @@ describe("an abort", () => {
   });
 
   it("cuts a real wait of 60 s short", async () => {
-    const { client, oneMug, arm, network, sent } = await rehearse({ sleep: undefined });
+    const { client, onePlace, arm, network, sent } = await rehearse({ sleep: undefined });
     const controller = new AbortController();
-    await arm("createOrder", "MAINTENANCE");
+    await arm("createTicket", "MAINTENANCE");
     network.push((proceed) => proceed().finally(() => setTimeout(() => controller.abort(), 20)));
-    const error = await errorOf(client.call("POST /orders", oneMug, { signal: controller.signal }));
+    const error = await errorOf(
+      client.call("POST /test-tickets", onePlace, { signal: controller.signal }),
+    );
     expect(error).toMatchObject({ code: "ABORTED", outcome: "not_applied" });
     expect(sent).toHaveLength(1);
   });

@@ -1,7 +1,9 @@
 // The caller is a script that stands in for a model. It knows only what the tools return.
 import { expect, it } from "vitest";
 import { rehearseWithTools } from "../client/rehearsal.ts";
-import { ordersOf } from "../support/shop.ts";
+import { COURSE_ID, ticketsOf, useTickets } from "../support/box-office.ts";
+
+useTickets();
 
 /** Drops each unknown field, and gives each other one its example. */
 function fix(args, errors) {
@@ -17,27 +19,27 @@ function fix(args, errors) {
 }
 
 it("fixes several bad fields in one further call, from errors[] alone", async () => {
-  const { tools, product, buyer, sent } = await rehearseWithTools();
-  const order = {
-    items: [{ product_id: product.id, quantity: 2.5 }],
-    customer: { country: "US", email: "nobody" },
+  const { tools, agent, sent } = await rehearseWithTools();
+  const ticket = {
+    items: [{ course_id: COURSE_ID, quantity: 2.5 }],
+    guest: { country: "US", email: "nobody" },
     gift_wrap: true,
   };
 
-  const refused = await tools.execute("createOrder", order);
+  const refused = await tools.execute("createTicket", ticket);
   expect(refused).toMatchObject({ retryable: false, outcome: "not_applied" });
   expect(refused.errors.map(({ field }) => field).sort()).toEqual([
-    "customer.email",
-    "customer.postal_code",
+    "guest.email",
+    "guest.postal_code",
     "gift_wrap",
     "items[0].quantity",
   ]);
 
   // A stubborn repeat never leaves the wrapper, and gets the same field errors.
-  const repeated = await tools.execute("createOrder", order);
-  const placed = await tools.execute("createOrder", fix(order, repeated.errors));
+  const repeated = await tools.execute("createTicket", ticket);
+  const placed = await tools.execute("createTicket", fix(ticket, repeated.errors));
 
   expect(placed).toMatchObject({ ok: true, data: { status: "pending" } });
   expect(sent.map(({ status }) => status)).toEqual([422, 201]);
-  expect(await ordersOf(buyer)).toBe(1);
+  expect(await ticketsOf(agent)).toBe(1);
 });

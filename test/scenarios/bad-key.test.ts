@@ -2,19 +2,22 @@
 import { expect, it } from "vitest";
 import { createTools } from "../../client/index.ts";
 import { errorOf, rehearse, rehearseWithTools } from "../client/rehearsal.ts";
+import { useTickets } from "../support/box-office.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 import { logLines } from "../support/logs.ts";
 
+useTickets();
+
 it("makes one call with a revoked key, then hands over to a person", async () => {
-  const { tools, oneMug, buyer, sent, clientFor, clock } = await rehearseWithTools();
-  await asAdmin(`POST /keys/${buyer.id}/revoke`);
+  const { tools, onePlace, agent, sent, clientFor, clock } = await rehearseWithTools();
+  await asAdmin(`POST /keys/${agent.id}/revoke`);
 
   const results = await Promise.all([
-    tools.execute("createOrder", oneMug),
-    tools.execute("listProducts"),
+    tools.execute("createTicket", onePlace),
+    tools.execute("listTickets"),
   ]);
   clock.advance(600);
-  results.push(await tools.execute("createOrder", oneMug));
+  results.push(await tools.execute("createTicket", onePlace));
   expect(sent.map(({ status }) => status)).toEqual([401]);
 
   // The person and the caller get the same request id, and it leads to the log.
@@ -26,15 +29,15 @@ it("makes one call with a revoked key, then hands over to a person", async () =>
     expect(next_action).toContain(problem.request_id);
   }
 
-  const replacement = await newKey({ account_id: buyer.account_id });
+  const replacement = await newKey({ account_id: agent.account_id });
   tools.resume(clientFor(replacement.key));
-  expect((await tools.execute("createOrder", oneMug)).ok).toBe(true);
+  expect((await tools.execute("createTicket", onePlace)).ok).toBe(true);
 });
 
 it("makes one call with a key that never worked, and gives the caller no tools", async () => {
-  const { buyer, sent, clientFor } = await rehearse();
+  const { agent, sent, clientFor } = await rehearse();
 
-  const { problem } = await errorOf(createTools(clientFor(buyer.key.slice(0, -1))));
+  const { problem } = await errorOf(createTools(clientFor(agent.key.slice(0, -1))));
 
   expect(sent.map(({ status }) => status)).toEqual([401]);
   expect(problem).toMatchObject({ error_code: "UNAUTHENTICATED", requires_human: true });

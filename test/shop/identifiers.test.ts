@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { newKey } from "../support/keys.ts";
-import { newProduct } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
+import { newProduct } from "./shop.ts";
 
 const unique = () => crypto.randomUUID().slice(0, 8);
 const idsOf = ({ data }) => data.map(({ id }) => id);

@@ -2,8 +2,8 @@
 import { describe, expect, it } from "vitest";
 import { fieldErrorsOf } from "../support/http.ts";
 import { newKey } from "../support/keys.ts";
-import { newProduct, order } from "../support/shop.ts";
 import { TRANSPORTS } from "../support/transports.ts";
+import { newProduct, order } from "./shop.ts";
 
 describe.each(TRANSPORTS)("over %s", (_, call) => {
   const oneOf = ({ id }) => ({ product_id: id, quantity: 1 });

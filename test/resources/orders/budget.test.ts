@@ -2,10 +2,10 @@ import { env } from "cloudflare:workers";
 import { expect, it } from "vitest";
 import { api } from "../../../src/app.ts";
 import { createApiKey } from "../../../src/resources/accounts/create-api-key.ts";
+import { newProduct, order } from "../../shop/shop.ts";
 import { stopClock } from "../../support/clock.ts";
 import { must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newChild, newKey, newOwner } from "../../support/keys.ts";
-import { newProduct, order } from "../../support/shop.ts";
 
 const withBudget = (amount, period = "day") => newKey({ spending_limit: { amount, period } });
 const setBudget = ({ id }, amount, period = "day") =>

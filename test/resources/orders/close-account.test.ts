@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
+import { newProduct, order, stockOf } from "../../shop/shop.ts";
 import { must, times } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
 import { soon, startRunner } from "../../support/runner.ts";
-import { newProduct, order, stockOf } from "../../support/shop.ts";
 
 const tasksLeft = () => asAdmin("GET /tasks?status=pending");
 

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
+import { newProduct, order, ordersOf, stockOf } from "../../shop/shop.ts";
 import { stopClock } from "../../support/clock.ts";
 import { callsDuring } from "../../support/faults.ts";
 import { deployment, fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { adminKey, asAdmin, newKey } from "../../support/keys.ts";
-import { newProduct, order, ordersOf, stockOf } from "../../support/shop.ts";
 
 const line = ({ id }, quantity = 1) => ({ product_id: id, quantity });
 const place = ({ key }, body) => send("POST /orders", { key, body });

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { newProduct, order } from "../../shop/shop.ts";
 import { must, send } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
-import { newProduct, order } from "../../support/shop.ts";
 
 it("has one event for each change, oldest first, with the order as it then stood", async () => {
   const [buyer, mug] = [await newKey(), await newProduct()];

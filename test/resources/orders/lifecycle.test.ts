@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { newProduct, order, stockOf } from "../../shop/shop.ts";
 import { must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.ts";
-import { newProduct, order, stockOf } from "../../support/shop.ts";
 
 const WAYS_TO = {
   pending: [],

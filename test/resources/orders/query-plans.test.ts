@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
+import { newProduct, order } from "../../shop/shop.ts";
 import { newAdmin } from "../../support/calls.ts";
 import { runCron } from "../../support/cron.ts";
 import { must } from "../../support/http.ts";
 import { newKey } from "../../support/keys.ts";
 import { plansOf, scansIn } from "../../support/query-plans.ts";
-import { newProduct, order } from "../../support/shop.ts";
 
 it.each([
   ["buyer", "orders?", "orders_by_account"],

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { newProduct, order } from "../../shop/shop.ts";
 import { fieldErrorsOf, must, send, times } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
-import { newProduct, order } from "../../support/shop.ts";
 
 const idsOf = (entries) => entries.map(({ id }) => id);
 

@@ -1,10 +1,10 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
+import { newProduct, order } from "../../shop/shop.ts";
 import { deployment, send, times } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
 import { logLines } from "../../support/logs.ts";
 import { soon } from "../../support/runner.ts";
-import { newProduct, order } from "../../support/shop.ts";
 import { HOUR, paidShop } from "./paid-shop.ts";
 
 const NOTHING = { units: 0, budget: 0 };

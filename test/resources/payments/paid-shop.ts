@@ -1,10 +1,10 @@
 import { env } from "cloudflare:workers";
 import { inject, onTestFinished } from "vitest";
+import { order, stockOf } from "../../shop/shop.ts";
 import { stopClock } from "../../support/clock.ts";
 import { deployment, must, send } from "../../support/http.ts";
 import { adminKey, newKey } from "../../support/keys.ts";
 import { soon, startRunner } from "../../support/runner.ts";
-import { order, stockOf } from "../../support/shop.ts";
 
 export const STOCK = 1000;
 export const HOUR = 3600;

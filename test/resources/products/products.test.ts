@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
+import { newProduct, stockOf } from "../../shop/shop.ts";
 import { fieldErrorsOf, must, send, tally, times } from "../../support/http.ts";
 import { asAdmin, newKey, tryAsAdmin } from "../../support/keys.ts";
-import { newProduct, stockOf } from "../../support/shop.ts";
 
 it("has one product for a SKU, in any letter case", async () => {
   const mug = await newProduct({ sku: `mug-${crypto.randomUUID()}` });

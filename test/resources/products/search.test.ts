@@ -2,10 +2,10 @@ import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
 import { beforeAll, describe, expect, it } from "vitest";
 import { foldForSearch, searchWords } from "../../../src/resources/products/search.ts";
+import { newProduct } from "../../shop/shop.ts";
 import { interceptStorage } from "../../support/faults.ts";
 import { send } from "../../support/http.ts";
 import { asAdmin, newKey } from "../../support/keys.ts";
-import { newProduct } from "../../support/shop.ts";
 
 const run = (sql, ...params) =>
   env.DB.prepare(sql)

@@ -9,13 +9,13 @@ import { expect, it, vi } from "vitest";
 import { api } from "../../../../src/app.ts";
 import { FAILURES, land } from "../../../faults/failures.ts";
 import { isLongRun, patience, runs } from "../../../faults/runs.ts";
+import { newProduct, stockOf } from "../../../shop/shop.ts";
 import { newAdmin, overHttp } from "../../../support/calls.ts";
 import { stopClock } from "../../../support/clock.ts";
 import { interceptStorage } from "../../../support/faults.ts";
 import { deployment, send } from "../../../support/http.ts";
 import { BUSY, limiterOf, newKey } from "../../../support/keys.ts";
 import { rpc } from "../../../support/mcp.ts";
-import { newProduct, stockOf } from "../../../support/shop.ts";
 import { histories } from "./histories.ts";
 import { ShopModel } from "./shop-model.ts";
 

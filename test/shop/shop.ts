@@ -1,7 +1,7 @@
 import { env } from "cloudflare:workers";
-import { send } from "./http.ts";
-import { asAdmin } from "./keys.ts";
-import type { Caller, Fields, SendOptions } from "./types.ts";
+import { send } from "../support/http.ts";
+import { asAdmin } from "../support/keys.ts";
+import type { Caller, Fields, SendOptions } from "../support/types.ts";
 
 export const newProduct = (fields?: Fields) =>
   asAdmin("POST /products", {
