@@ -1,6 +1,6 @@
 import type { Client, Consequence } from "../client.ts";
 import { ApiError, type Outcome, type Problem } from "../error.ts";
-import type { WriteRoute } from "../types.ts";
+import type { Input, WriteRoute } from "../types.ts";
 import { definitionOf, type ToolDefinition } from "./definitions.ts";
 import { KeptKeys, type UnresolvedWrite } from "./kept-keys.ts";
 import { type Provider, type ProviderTools, shapedFor } from "./providers.ts";
@@ -63,7 +63,9 @@ export async function createTools(
     if (refusal) return results.failure(refusal, outcomeOf(call));
     try {
       const route = call.tool._meta.route as WriteRoute;
-      await keptKeys.compare(call, (input) => client.fingerprint(route, input, { signal }));
+      await keptKeys.compare(call, (input) =>
+        client.fingerprint(route, input as Input<WriteRoute>, { signal }),
+      );
     } catch (error) {
       return fail(call, error instanceof ApiError ? error.problem : results.toolFailed);
     }
