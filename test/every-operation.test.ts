@@ -62,7 +62,10 @@ describe.each(SERVED)("$id", ({ id, operation, api, main }) => {
       const scopes = Object.keys(api.scopes).filter(
         (other) => other !== "admin" && !operation.scopes.includes(other),
       );
-      const refused = await send(route, { key: (await newKey({ scopes, via })).key, body });
+      const refused = await send(route, {
+        key: (await newKey({ via, ...(scopes.length > 0 && { scopes }) })).key,
+        body,
+      });
       expect(refused.body.error_code).toBe("INSUFFICIENT_SCOPE");
       expect(refused.body.detail).toContain(`'${scope}'`);
     });

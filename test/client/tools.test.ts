@@ -1,12 +1,11 @@
 import { describe, expect, it } from "vitest";
 import { createTools } from "../../client/index.ts";
-import { api } from "../../src/app.ts";
 import { faultsOf } from "../../src/sandbox/faults.ts";
 import { COURSE_ID, ticketsOf, useTickets } from "../support/box-office.ts";
 import { times } from "../support/http.ts";
 import { asAdmin, newKey } from "../support/keys.ts";
 import { rpc } from "../support/mcp.ts";
-import { createTicket } from "../support/tickets.ts";
+import { ticketsApi as api, createTicket } from "../support/tickets.ts";
 import { distinctKeys, dropAnswer, dropRequest, rehearse, rehearseWithTools } from "./rehearsal.ts";
 
 useTickets();

@@ -29,9 +29,9 @@ it("fixes several bad fields in one further call, from errors[] alone", async ()
   const refused = await tools.execute("createTicket", ticket);
   expect(refused).toMatchObject({ retryable: false, outcome: "not_applied" });
   expect(refused.errors.map(({ field }) => field).sort()).toEqual([
+    "gift_wrap",
     "guest.email",
     "guest.postal_code",
-    "gift_wrap",
     "items[0].quantity",
   ]);
 

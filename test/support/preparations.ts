@@ -17,6 +17,16 @@ async function newFailedTask() {
   return { id };
 }
 
+/** For an API that records none yet. */
+async function insertEvent(accountId: string) {
+  const id = newId("evt");
+  const now = new Date().toISOString();
+  await env.DB.prepare("insert into events values (null, ?, ?, 'retired.created', '{}', ?)")
+    .bind(id, accountId, now)
+    .run();
+  return id;
+}
+
 export const PREPARATIONS = {
   getTask: newFailedTask,
   retryTask: newFailedTask,
@@ -26,6 +36,7 @@ export const PREPARATIONS = {
 
   async skipWebhookEvent({ caller, recordEvents }) {
     await recordEvents();
-    return { event_id: (await must("GET /webhook", caller)).next_event_id };
+    const { next_event_id } = await must("GET /webhook", caller);
+    return { event_id: next_event_id ?? (await insertEvent(caller.account_id)) };
   },
 } satisfies Preparations;

@@ -5,7 +5,7 @@ import { issueChildKey, issueKey } from "./issue-key.ts";
 import { inReach, OWNER_SCOPE } from "./owner.ts";
 import { accountNotFound, thatAccountIsClosed, tooManyKeys } from "./problems.ts";
 import { keyMembers } from "./queries.ts";
-import { ApiKey, accountId, keyFieldsOf, MAX_LIVE_KEYS } from "./schemas.ts";
+import { ApiKey, accountId, exampleScopes, keyFieldsOf, MAX_LIVE_KEYS } from "./schemas.ts";
 
 const NewApiKey = z
   .object({
@@ -28,7 +28,7 @@ export const createApiKey = (outline: Outline) =>
     input: fields({ id: accountId, ...keyFieldsOf(outline) }),
     example: {
       name: "Purchasing agent",
-      scopes: outline.agentScopes,
+      scopes: exampleScopes(outline),
       spending_limit: { amount: 50_000, period: "day" },
     },
     output: NewApiKey,

@@ -44,7 +44,7 @@ export const keyFieldsOf = ({ scopes, agentScopes }: Outline) => ({
   scopes: list("What the key may do", choice("A scope", Object.keys(scopes)), {
     min: 1,
     max: Math.max(20, Object.keys(scopes).length),
-    example: agentScopes,
+    example: exampleScopes({ scopes, agentScopes }),
   }).overwrite((chosen) => [...new Set(chosen)]),
   expires_at: time("When the key stops working, in the future", {
     example: "2099-01-01T00:00:00Z",
@@ -100,3 +100,7 @@ export const Budget = z
   })
   .meta({ id: "Budget" });
 export type Budget = z.output<typeof Budget>;
+
+/** A key needs a scope, and an API may have none for agents yet. */
+export const exampleScopes = ({ scopes, agentScopes }: Omit<Outline, "events">): string[] =>
+  agentScopes.length > 0 ? agentScopes : Object.keys(scopes).slice(0, 1);
