@@ -7,7 +7,7 @@ import { newKey } from "../support/keys.ts";
 import { lessonsWorker, useLessonTables } from "../support/lessons.ts";
 import { logLines } from "../support/logs.ts";
 import { callTool, rpc } from "../support/mcp.ts";
-import { specOf } from "../support/spec.ts";
+import { inlined, specOf } from "../support/spec.ts";
 
 useLessonTables();
 
@@ -26,10 +26,11 @@ function clientWith(apiKey) {
 
 describe("a public operation", () => {
   it("is in the spec with no security, no 401 and a longer idempotency key", async () => {
-    const { security, responses, parameters } = (await specOf(via)).paths["/test-pupils"].post;
+    const spec = await specOf(via);
+    const { security, responses, requestBody } = spec.paths["/test-pupils"].post;
     expect(security).toEqual([]);
     expect(Object.keys(responses)).not.toContain("401");
-    expect(JSON.stringify(parameters)).toContain('"minLength":16');
+    expect(JSON.stringify(inlined(spec, requestBody))).toContain('"minLength":16');
   });
 
   it("pays no heed to a key, even a bad one", async () => {
