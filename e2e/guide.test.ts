@@ -12,7 +12,8 @@ for (const { kind, blank, args } of KINDS) {
   describe(`the guide in ${kind}`, async () => {
     const project = await scaffold({ args });
     const { read, write, edit, saveFiles, register, shell } = editorOf(project);
-    const [adding, removing] = read("docs/your-own-resource.md").split("## Taking the shop out");
+    const [adding] = read("docs/your-own-resource.md").split("## Taking the shop out");
+    const removing = blank ? "" : read("docs/shop.md").split("## Taking the shop out")[1];
     const [allCommands, curls] = codeBlocks(adding, "sh");
     // new-project.test.ts runs the whole suite. These are the tests that a new resource changes.
     const commands = allCommands.replace(
@@ -102,7 +103,7 @@ for (const { kind, blank, args } of KINDS) {
         edit("src/app.ts", new RegExp(`^import \\{ ${name} \\}.*\n`, "m"), "");
         edit("src/app.ts", new RegExp(`(resources: \\[[^\\]]*?)\\b${name},`), "$1");
       }
-      if (!blank) saveFiles(removing);
+      saveFiles(removing);
       await shell(commands);
 
       // On the old state, so that the migration meets the example's rows and the booking.
