@@ -4,11 +4,13 @@ import { describe, expect, it } from "vitest";
 import { api } from "../../src/app.ts";
 import { shapeAt } from "../../src/transports/console/shape.ts";
 import { siteMapOf } from "../../src/transports/console/site-map.ts";
+import { useTickets } from "../support/box-office.ts";
 import { newBrowser } from "../support/browser.ts";
 import { newAdmin } from "../support/calls.ts";
 import { must, send, times } from "../support/http.ts";
 import { newChild, newOwner } from "../support/keys.ts";
 import { PREPARATIONS } from "../support/preparations.ts";
+import { ticketsApi } from "../support/tickets.ts";
 import { personWith } from "./person.ts";
 
 const BUDGET = { amount: 2000, period: "day" } as const;
@@ -31,6 +33,8 @@ it("opens every page in the navigation, for an administrator and an owner", asyn
 });
 
 describe("an approval's link", () => {
+  useTickets();
+
   async function asked(ownerFields = {}) {
     const owner = await newOwner(ownerFields);
     const agent = await newChild(owner, { name: "Helper", spending_limit: BUDGET });
@@ -77,18 +81,20 @@ describe("an approval's link", () => {
 });
 
 describe("an owner", () => {
+  useTickets();
+
   const keysOf = async (owner) =>
     (await (await personWith(owner)).open("/console")).follow("API keys");
 
   it("issues a key, whose secret survives a double click and a reload", async () => {
     const owner = await newOwner();
     const form = await (await keysOf(owner)).follow("Issue an API key");
-    expect(form.text).toContain(api.scopes[api.agentScopes[0]]);
-    expect(form.text).not.toContain(api.scopes.admin);
+    expect(form.text).toContain(ticketsApi.scopes[ticketsApi.agentScopes[0]]);
+    expect(form.text).not.toContain(ticketsApi.scopes.admin);
 
     const typed = {
       name: "Helper",
-      scopes: api.agentScopes,
+      scopes: ticketsApi.agentScopes,
       "spending_limit.amount": "20",
       "spending_limit.period": "day",
     };
@@ -102,7 +108,7 @@ describe("an owner", () => {
 
   it("is told when a repeat can no longer show the secret", async () => {
     const owner = await newOwner();
-    const body = { name: "Helper", scopes: api.agentScopes.toSorted() };
+    const body = { name: "Helper", scopes: ticketsApi.agentScopes.toSorted() };
     await must(`POST /accounts/${owner.account_id}/keys`, {
       key: owner.key,
       body,

@@ -6,7 +6,7 @@ import { send, useWorker } from "./http.ts";
 import { TICKET_TABLES, ticketsApi, ticketsWorker } from "./tickets.ts";
 import type { Caller, Fields, SendOptions } from "./types.ts";
 
-/** Sends the file's requests to that API, in place of the one in app.ts. */
+/** Sends the requests of a file or a group to that API, in place of the one in app.ts. */
 export function useTickets() {
   useTables(TICKET_TABLES);
   useWorker(ticketsWorker, ticketsApi);

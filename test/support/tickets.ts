@@ -36,6 +36,7 @@ import { accounts } from "../../src/resources/accounts/index.ts";
 import { overBudgetExample } from "../../src/resources/accounts/problems.ts";
 import { events } from "../../src/resources/events/index.ts";
 import { signIn } from "../../src/sign-in/index.ts";
+import { webConsole } from "../../src/transports/console/index.ts";
 import { createWorker } from "../../src/worker.ts";
 import { about, apiOf } from "./declared.ts";
 
@@ -253,6 +254,7 @@ const listTickets = defineList({
 export const ticketsApi = apiOf(
   signIn,
   oauth,
+  webConsole,
   accounts,
   events,
   defineResource({
