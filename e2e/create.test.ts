@@ -12,7 +12,7 @@ const filesIn = (folder) =>
     .map((entry) => relative(folder, join(entry.parentPath, entry.name)));
 
 const TOOLING =
-  /^(bench\/|create\/|\.ci\/|e2e\/|test\/upgrade\/|CHANGELOG\.md|docs\/(performance|contributing)\.md|$)/;
+  /^(bench\/|create\/|\.ci\/|e2e\/|test\/upgrade\/|CHANGELOG\.md|docs\/(performance|contributing)\.md|docs\/console\.png|$)/;
 const OF_THE_SHOP =
   /^((src|test)\/resources\/(orders|products|payments)\/|test\/shop\/|docs\/(shop|payments)\.md|migrations\/)/;
 const OWN_FILES = ["README.md", ".github/workflows/ci.yml", "template.json"];
@@ -25,7 +25,6 @@ const SHOP_WORDS =
   /(?<![a-z])(shops?|products?|skus?|stock|buyers?|merchants?|baskets?|stripe|orders|an order|order's|order[._](id|created)|(create|get|list|quote|cancel|confirm|ship)Orders?)(?![a-z])|\bord_/i;
 
 const isDoc = (path) => path.endsWith(".md");
-const DOCS = { todo: "The docs are being rewritten" };
 
 for (const { kind, blank, args } of KINDS) {
   describe(`${kind} from the tarball`, async () => {
@@ -84,11 +83,11 @@ for (const { kind, blank, args } of KINDS) {
       assert.deepEqual(linesWith(LEFT_BEHIND, others), []);
     });
 
-    it("has no doc that mentions what was left behind", DOCS, () => {
+    it("has no doc that mentions what was left behind", () => {
       assert.deepEqual(linesWith(LEFT_BEHIND, docs), []);
     });
 
-    it("has no dead link", DOCS, () => {
+    it("has no dead link", () => {
       const links = docs.flatMap((page) =>
         [...read(page).matchAll(/\]\((?!https?:)([^)#]+)/g)].map(([, to]) => ({ page, to })),
       );
@@ -135,7 +134,7 @@ for (const { kind, blank, args } of KINDS) {
       assert.deepEqual(linesWith(SHOP_WORDS, code), []);
     });
 
-    it("has no shop in its docs", DOCS, () => {
+    it("has no shop in its docs", { todo: "The guide still takes the shop out" }, () => {
       assert.deepEqual(linesWith(SHOP_WORDS, docs), []);
     });
 
