@@ -12,8 +12,10 @@ for (const { kind, blank, args } of KINDS) {
   describe(`the guide in ${kind}`, async () => {
     const project = await scaffold({ args });
     const { read, write, edit, saveFiles, register, shell } = editorOf(project);
-    const [adding] = read("docs/your-own-resource.md").split("## Taking the shop out");
-    const removing = blank ? "" : read("docs/shop.md").split("## Taking the shop out")[1];
+    const [adding, withoutNotes] = read("docs/your-own-resource.md").split(
+      "## Taking the example out",
+    );
+    const removing = blank ? withoutNotes : read("docs/shop.md").split("## Taking the shop out")[1];
     const [allCommands, curls] = codeBlocks(adding, "sh");
     // new-project.test.ts runs the whole suite. These are the tests that a new resource changes.
     const commands = allCommands.replace(
@@ -95,9 +97,7 @@ for (const { kind, blank, args } of KINDS) {
       );
       edit("src/resources/bookings/index.ts", /$/, "export { resource as bookings };\n");
 
-      const [deletions] = blank
-        ? ["rm -r src/resources/notes test/resources/notes"]
-        : codeBlocks(removing, "sh");
+      const [deletions] = codeBlocks(removing, "sh");
       await shell(deletions);
       for (const name of /src\/resources\/\{?([\w,]+)/.exec(deletions)[1].split(",")) {
         edit("src/app.ts", new RegExp(`^import \\{ ${name} \\}.*\n`, "m"), "");
