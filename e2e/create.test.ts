@@ -134,7 +134,7 @@ for (const { kind, blank, args } of KINDS) {
       assert.deepEqual(linesWith(SHOP_WORDS, code), []);
     });
 
-    it("has no shop in its docs", { todo: "The guide still takes the shop out" }, () => {
+    it("has no shop in its docs", () => {
       assert.deepEqual(linesWith(SHOP_WORDS, docs), []);
     });
 
