@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempDisposableSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { mkdtempDisposableSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buildSync } from "esbuild";
@@ -46,6 +46,8 @@ export function buildCommit(commit: string): Build {
   const archive = execFileSync("git", ["archive", commit], { cwd: ROOT, maxBuffer: 2 ** 26 });
   execFileSync("tar", ["-x"], { cwd: folder.path, input: archive });
   symlinkSync(join(ROOT, "node_modules"), join(folder.path, "node_modules"));
+  // Its static files are no part of the bundle, and come from a package that is gone.
+  writeFileSync(join(folder.path, "scripts/copy-assets.js"), "");
   return buildWorker(folder.path);
 }
 
