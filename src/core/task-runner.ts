@@ -8,6 +8,8 @@ import { Dispatcher } from "./tasks/dispatcher.ts";
 import { type RunnerMethods, type TaskRow, wakeRunner } from "./tasks/wake.ts";
 
 const AFTER_OWN_FAULT_MS = 2000;
+/** So that a stream of writes shares its looks at D1, and leaves it to their callers. */
+const BETWEEN_LOOKS_MS = 40;
 const IN_MAINTENANCE_MS = 10_000;
 
 /**
@@ -56,6 +58,7 @@ export function createTaskRunner(
           if (next < alarm || (next < Infinity && alarm <= Date.now())) {
             await this.ctx.storage.setAlarm(next);
           }
+          await scheduler.wait(BETWEEN_LOOKS_MS);
         }
       } finally {
         this.#isDispatching = false;

@@ -112,7 +112,9 @@ async function send(
     let failure: unknown;
     context.outcome = "unknown";
     try {
-      const results = await (tries === 1 ? sendGrouped : sendBatch)(context, queries);
+      const results = await (tries === 1
+        ? sendGrouped(context, queries, claim.apiKeyId ? "keys" : "background")
+        : sendBatch(context, queries));
       return { ...claim, data: String(jsonOf(results.at(-1))[0]) };
     } catch (error) {
       failure = error;

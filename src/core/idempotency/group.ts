@@ -29,13 +29,21 @@ interface Traffic {
   refusedAt: number;
 }
 
-const trafficOf = oncePer((_: D1Database): Traffic => ({ inFlight: new Set(), refusedAt: 0 }));
+/** Apart, so that work in the background never makes a lone caller wait for company. */
+export type Pool = "keys" | "background";
+
+const idle = (): Traffic => ({ inFlight: new Set(), refusedAt: 0 });
+const trafficOf = oncePer((_: D1Database) => ({ keys: idle(), background: idle() }));
 
 const isWithin = (ms: number, at: number): boolean => Math.abs(Date.now() - at) < ms;
 
 /** Like `sendBatch`, with the same results and the same failures. A lone commit never waits. */
-export async function sendGrouped(context: WorkContext, queries: Query[]): Promise<Row[][]> {
-  const traffic = trafficOf(context.env.DB);
+export async function sendGrouped(
+  context: WorkContext,
+  queries: Query[],
+  pool: Pool,
+): Promise<Row[][]> {
+  const traffic = trafficOf(context.env.DB)[pool];
   const { inFlight } = traffic;
   for (const other of inFlight) if (!isWithin(ABANDONED_MS, other.at)) inFlight.delete(other);
   const hasCompany = inFlight.size > 0;
@@ -43,7 +51,7 @@ export async function sendGrouped(context: WorkContext, queries: Query[]): Promi
   const flight = { at: Date.now() };
   inFlight.add(flight);
   try {
-    const outcome = hasCompany ? await waitFor(join(traffic, queries, context), context) : "alone";
+    const outcome = hasCompany ? await join(traffic, { queries }, context) : "alone";
     if (outcome === "alone") return await sendBatch(context, queries);
     if (Array.isArray(outcome)) return outcome;
     throw new StorageError(new Error(outcome?.failure ?? "The group's sender is gone"));
@@ -56,21 +64,27 @@ export async function sendGrouped(context: WorkContext, queries: Query[]): Promi
 }
 
 /** A group never waits for an earlier one to land: across an ocean, that would add a whole trip. */
-function join(traffic: Traffic, queries: Query[], context: WorkContext): Member {
-  let group = traffic.gathering;
-  if (!group || group.members.length === MAX_MEMBERS || !isWithin(ABANDONED_MS, group.at)) {
-    const opened = { at: Date.now(), members: [] };
-    traffic.gathering = group = opened;
-    const sending = scheduler.wait(GATHER_MS).then(() => {
-      if (traffic.gathering === opened) traffic.gathering = undefined;
-      return send(opened.members, traffic, context);
-    });
-    // The others depend on this request, even if its own caller has gone.
-    context.waitUntil(sending);
+async function join(
+  traffic: Traffic,
+  member: Member,
+  context: WorkContext,
+): Promise<Member["outcome"]> {
+  const open = traffic.gathering;
+  if (open && open.members.length < MAX_MEMBERS && isWithin(ABANDONED_MS, open.at)) {
+    open.members.push(member);
+    return waitFor(member, context);
   }
-  const member = { queries };
-  group.members.push(member);
-  return member;
+
+  const group = { at: Date.now(), members: [member] };
+  traffic.gathering = group;
+  const sending = scheduler.wait(GATHER_MS).then(() => {
+    if (traffic.gathering === group) traffic.gathering = undefined;
+    return send(group.members, traffic, context);
+  });
+  // The others depend on this request, even if its own caller has gone.
+  context.waitUntil(sending);
+  await sending;
+  return member.outcome;
 }
 
 /** Looks less often as time passes, which adds at most a tenth to a long wait. */
