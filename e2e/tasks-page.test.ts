@@ -15,9 +15,11 @@ const MAIL_SECRET = "b".repeat(32);
 
 async function projectWithExample() {
   const project = copyProject();
-  cpSync(join(ROOT, "drizzle.config.ts"), join(project, "drizzle.config.ts"));
+  for (const path of ["drizzle.config.ts", "vitest.config.ts", "test", "client"]) {
+    cpSync(join(ROOT, path), join(project, path), { recursive: true });
+  }
   const page = readFileSync(join(ROOT, "docs/tasks.md"), "utf8");
-  for (const [, path, code] of page.matchAll(/^`(src\/\S+)`\n\n```ts\n(.*?)^```/gms)) {
+  for (const [, path, code] of page.matchAll(/^`((?:src|test)\/\S+)`\n\n```ts\n(.*?)^```/gms)) {
     mkdirSync(dirname(join(project, path)), { recursive: true });
     writeFileSync(join(project, path), code);
   }
@@ -26,6 +28,7 @@ async function projectWithExample() {
   writeFileSync(app, `import { mail } from "./resources/letters/index.ts";\n${listed}`);
   await mustRun(["npm", "run", "db:generate"], { cwd: project });
   await mustRun(["npx", "--no-install", "tsc"], { cwd: project });
+  await mustRun(["npm", "test", "--", "letters"], { cwd: project });
   return project;
 }
 

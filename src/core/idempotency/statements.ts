@@ -7,8 +7,13 @@ import { type Placeholders, placeholder } from "../sql/prepared.ts";
 import { db, type JsonQuery, selectJson } from "../sql/select.ts";
 import { idempotencyKeys as rows } from "./tables.ts";
 
-/** A Drizzle insert, update or delete. One that leaves work for the task runner has a `signal`. */
-export type Write = SQLWrapper & { signal?: Signal };
+/** A Drizzle insert, update or delete. */
+export type Write = SQLWrapper & {
+  /** Set if it leaves work for the task runner. */
+  signal?: Signal;
+  /** The `name` of a guard without which it must not commit. */
+  needsGuard?: string;
+};
 
 /** What does not apply to a call is left undefined. */
 export type Writes = (Write | undefined)[];
@@ -90,6 +95,11 @@ export function writeStatements(plan: Changes & { result?: JsonQuery }): WriteSt
     ...(plan.writes ?? []).filter((write) => write !== undefined),
     ...guards.flatMap((guard) => guard?.inCommit?.writes ?? []),
   ];
+  for (const { needsGuard } of writes) {
+    if (needsGuard && !guards.some((guard) => guard?.name === needsGuard)) {
+      throw new Error(`One of the writes needs ${needsGuard} among the guards`);
+    }
+  }
   return {
     guards: compileGuards(guards.map((guard) => guard?.inCommit?.guard ?? guard)),
     writes: writes.map(compile),

@@ -137,7 +137,7 @@ const SETUP_REQUIRED = problemType({
 export const notMigrated = SETUP_REQUIRED({
   detail: "The database migrations have not all been applied.",
   advice:
-    "The API's operator must run 'npm run deploy' or 'wrangler d1 migrations apply DB --remote'.",
+    "The API's operator must run 'npm run db:generate' if a table has changed, and then 'npm run deploy', or locally 'npm run dev' again.",
 });
 
 export const storageExhausted = SETUP_REQUIRED({

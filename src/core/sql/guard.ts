@@ -9,6 +9,8 @@ import { type JsonQuery, oneRow, selectJson } from "./select.ts";
 /** A business rule: a query for the rows that break it, and the problem that they make. */
 export interface Guard<Code extends string = string> {
   violations: JsonQuery;
+  /** For a write that says that it `needsGuard`. */
+  name?: string;
   explain(rows: string[]): Problem<Code> | Rerun;
   /** A commit takes this guard in its place, and adds these writes. Both may use `claimed`. */
   inCommit?: { guard: Guard<Code>; writes: SQLWrapper[] };

@@ -8,6 +8,7 @@ import {
   jsonBoolean,
   type Read,
   selectJson,
+  type Write,
   withFollowUp,
 } from "#core";
 import { askForApproval } from "./approvals/ask.ts";
@@ -31,6 +32,8 @@ export async function readBudget(read: Read, keyId: string, now: string): Promis
   }));
   return tightest(named) ?? null;
 }
+
+const withinBudgetName = "withinBudget";
 
 interface Payment {
   keyId: SQL | string;
@@ -75,12 +78,14 @@ export function withinBudget(
   );
   return {
     ...overBudget(),
+    name: withinBudgetName,
     inCommit: { guard: overBudget(isApproved), writes: [closeApprovals(claimed, "used")] },
   };
 }
 
-export const charge = ({ keyId, cost, at }: Payment): SQLWrapper =>
-  db
+/** It needs `withinBudget` beside it, unless the cost is one that nobody can refuse, such as a fine. */
+export function charge({ keyId, cost, at }: Payment, { mayExceed = false } = {}): Write {
+  const write = db
     .insert(dailySpend)
     .select(
       sql`select ${apiKeys.id}, date(${at}), ${cost} from ${apiKeys} where ${inArray(apiKeys.id, payersOf(keyId))}`,
@@ -89,6 +94,8 @@ export const charge = ({ keyId, cost, at }: Payment): SQLWrapper =>
       target: [dailySpend.apiKeyId, dailySpend.day],
       set: { amount: sql`${dailySpend.amount} + excluded.amount` },
     });
+  return Object.assign(write, { needsGuard: mayExceed ? undefined : withinBudgetName });
+}
 
 export const refund = ({ keyId, cost, at }: Payment): SQLWrapper =>
   db

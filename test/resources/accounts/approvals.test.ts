@@ -305,3 +305,29 @@ describe("who decides", () => {
     expect((await spend(children[last])).status).toBe(200);
   });
 });
+
+it.each([
+  [false, 500],
+  [true, 200],
+])(
+  "takes a charge with no guard only if it may exceed the budget: %s",
+  async (mayExceed, status) => {
+    const unguarded = defineWrite({
+      ...hire,
+      id: "fine",
+      route: "POST /fines",
+      handler: ({ caller, now }) => ({
+        writes: [charge({ keyId: caller.keyId, cost: 5, at: now }, { mayExceed })],
+        data: { cost: 5 },
+      }),
+    });
+    const { key } = await newKey({
+      scopes: ["admin"],
+      spending_limit: { amount: 1, period: "day" },
+    });
+    const fines = deployment({}, createWorker({ ...api, operations: [unguarded] }));
+    const answer = await send("POST /fines", { key, via: fines, body: { room_name: "A" } });
+    expect(answer.status).toBe(status);
+    expect((await must("GET /me", { key })).budget.spent).toBe(mayExceed ? 5 : 0);
+  },
+);

@@ -24,7 +24,7 @@ describe("placing an order", () => {
     const shop = await paidShop();
     expect((await shop.place()).payment).toEqual({
       status: "due",
-      url: expect.stringMatching(/^https:\/\/shop\.test\/pay\/ord_\w+\/[0-9a-f]{32}$/),
+      url: expect.stringMatching(/^https:\/\/api\.test\/pay\/ord_\w+\/[0-9a-f]{32}$/),
       due_by: new Date(Date.now() + HOUR * 1000).toISOString(),
     });
     expect((await shop.send("GET /llms.txt")).text).toContain("give them its `payment.url`");

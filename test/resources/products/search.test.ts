@@ -115,7 +115,8 @@ it("finds what a plain scan finds, whatever has happened to the products", async
 
   await importProducts(60, "substr('AB A1 B0 茶A', i % 9 + 1, i % 5 + 1)", "i % 7 > 0");
   // Spread out, so that a search crosses many blocks and their edges.
-  await run("update products set seq = seq * 128 - seq % 3");
+  await run("update products set seq = -seq");
+  await run("update products set seq = -seq * 128 + seq % 3");
   await fc.assert(
     fc.asyncProperty(
       fc.array(change, { maxLength: 4 }),
