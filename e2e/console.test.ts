@@ -56,11 +56,16 @@ test("the console", async (t) => {
       await sees(/counted once/);
       assert.partialDeepStrictEqual(await stored(), { price: 1999, stock: 55, description: null });
 
+      const [lamp] = (await api(server.keys.admin, "/products?sku=DEMO-LAMP")).data;
       await click("Orders", "Place an order");
-      await fill({ Product: `${teapot} · ${look}`, Quantity: "2", Reference: `PO-${look}` });
+      await fill({
+        Product: `${teapot} · ${look} · $19.99, 55 in stock`,
+        Quantity: "2",
+        Reference: `PO-${look}`,
+      });
       await click("Add a line");
       await fill({
-        Product: "Brass desk lamp · DEMO-LAMP",
+        Product: `Brass desk lamp · DEMO-LAMP · $89.00, ${lamp.stock} in stock`,
         Quantity: "9",
         Country: "United States",
       });
@@ -112,7 +117,7 @@ test("the console", async (t) => {
       await fill({ Name: "Buyer", Expires: "2099-01-01T12:00" });
       await page.getByLabel("Place and cancel orders").check();
       await click("Issue an API key", "Continue");
-      await sees(/Corner café.*Buyer \$0\.00 No limit Jan 1, 2099, 12:00 PM/);
+      await sees(/Corner café.*Buyer Active \$0\.00 this month No limit Jan 1, 2099, 12:00 PM UTC/);
       await click("Close account", "Close account", "Events", "Order created");
       await click("Tasks", "Webhook", "Your key", "Sign out");
     });
@@ -123,12 +128,12 @@ test("the console", async (t) => {
       const name = `Assistant at a ${look}`;
 
       await click("API keys", "Issue an API key");
-      await fill({ Name: name, Amount: "20", Each: "Day" });
+      await fill({ Name: name, Amount: "20", Per: "Day" });
       await page.getByLabel("Place and cancel orders").check();
       await click("Issue an API key");
-      const secret = await field("Secret").inputValue();
+      const secret = await field("New key").inputValue();
       await page.reload();
-      assert.equal(await field("Secret").inputValue(), secret);
+      assert.equal(await field("New key").inputValue(), secret);
 
       const order = { product_id: (await stored()).id, quantity: 3 };
       const { approval_url } = await api(secret, "/orders", order);
@@ -140,7 +145,7 @@ test("the console", async (t) => {
 
       await api(secret, "/orders", order);
       await click("Home", `${name} asks to spend $59.97`, "Deny", "Approvals", "API keys");
-      await sees(new RegExp(`${name} \\$59\\.97 \\$20\\.00 a day`));
+      await sees(new RegExp(`${name} Active \\$59\\.97 today, over budget \\$20\\.00 a day`));
       await click(name, "Edit", "Go back", "Revoke", "Revoke");
       assert.equal((await api(secret, "/me")).status, 401);
     });

@@ -9,7 +9,10 @@ export async function inspect(page, name) {
   const width = await page.evaluate("document.documentElement.scrollWidth");
   assert.equal(width, page.viewportSize().width, name);
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate("axe.run()");
+  // Describing every element that passes, and sending that here, takes longer than the check.
+  const violations = await page.evaluate(
+    'axe.run({ resultTypes: ["violations"] }).then(({ violations }) => violations)',
+  );
   assert.deepEqual(
     violations.map(({ id, nodes }) => `${name}: ${id} ${nodes[0].html}`),
     [],

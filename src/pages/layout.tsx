@@ -73,7 +73,7 @@ interface FieldProps {
   name: string;
   label: string;
   hint?: Child;
-  error?: string;
+  error?: Child;
   control(attributes: Control): Child;
 }
 

@@ -57,7 +57,7 @@ const bookFields = {
 const LoanRequest = fields({
   lines: list(
     "What to lend",
-    fields({ book_id: bookId, weeks: integer("For how long", { min: 1, max: 4 }) }),
+    fields({ book_id: bookId, weeks: integer("For how long", { min: 1, max: 4000 }) }),
     { min: 1, max: 5 },
   ),
 });
@@ -81,7 +81,10 @@ export const library = defineResource({
       scope: "admin",
       input: fields(bookFields),
       output: Book,
-      handler({ input }) {
+      async handler({ input, read }) {
+        const [twin] = await read(db.select().from(books).where(eq(books.fee, 1)));
+        if (twin && input.fee === 1)
+          throw invalidField("fee", `'fee' is kept for book ${twin.id}.`);
         const book = { id: newId("book"), blurb: null, due_at: null, ...input };
         return { writes: [db.insert(books).values(book)], data: book };
       },

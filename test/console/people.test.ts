@@ -8,12 +8,17 @@ import { useTickets } from "../support/box-office.ts";
 import { newBrowser } from "../support/browser.ts";
 import { newAdmin } from "../support/calls.ts";
 import { must, send, times } from "../support/http.ts";
-import { newChild, newOwner } from "../support/keys.ts";
+import { asAdmin, newChild, newKey, newOwner } from "../support/keys.ts";
 import { PREPARATIONS } from "../support/preparations.ts";
 import { ticketsApi } from "../support/tickets.ts";
 import { personWith } from "./person.ts";
 
 const BUDGET = { amount: 2000, period: "day" } as const;
+
+const spend = (key, amount: number) =>
+  env.DB.prepare("insert into daily_spend (api_key_id, day, amount) values (?, date(), ?)")
+    .bind(key.id, amount)
+    .run();
 
 it("has no hint for an operation or a field that does not exist", () => {
   const hinted = api.resources.flatMap(({ hints }) => Object.keys(hints ?? {}));
@@ -30,6 +35,12 @@ it("opens every page in the navigation, for an administrator and an owner", asyn
     expect(home.menu).toContain("Approvals");
     for (const entry of home.menu) expect((await home.follow(entry)).status, entry).toBe(200);
   }
+});
+
+it("says what tasks and the webhook are", async () => {
+  const home = await (await personWith(await newAdmin())).open("/console");
+  expect((await home.follow("Tasks")).text).toContain("in the background");
+  expect((await home.follow("Webhook")).text).toContain("tells another system");
 });
 
 describe("an approval's link", () => {
@@ -68,6 +79,29 @@ describe("an approval's link", () => {
     expect((await open("/console")).text).toContain("Nothing is stuck or waiting");
   });
 
+  it("shows the key's budget and what it has spent, and a status in plain words", async () => {
+    const { owner, agent, link } = await asked();
+    await spend(agent, 1500);
+    const { open } = await personWith(owner);
+    expect((await open(link)).text).toMatch(/Key Helper Budget \S+ a day Spent \D*15\S* today/);
+    await env.DB.prepare("update approvals set status = 'superseded' where api_key_id = ?")
+      .bind(agent.id)
+      .run();
+    for (const { text } of [await open(link), await open("/console/approvals")]) {
+      expect(text).toContain("No longer needed");
+      expect(text).not.toContain("Superseded");
+    }
+  });
+
+  it("tells a stranger no more than a wrong address would, and leads back after sign-in", async () => {
+    const { link } = await asked();
+    const { open } = await personWith(await newOwner());
+    const page = await open(link);
+    expect(page.text).toContain("sign in with another key");
+    expect(page.text).toBe((await open("/console/approvals/apr_0")).text);
+    expect(decodeURIComponent((await page.press("Sign out")).html)).toContain(link);
+  });
+
   it("lets neither the agent nor a stranger decide, nor an owner approve past their budget", async () => {
     const { owner, agent, link, status } = await asked({ spending_limit: BUDGET });
     const approve = link.replace("approvals", "do/approveRequest");
@@ -100,10 +134,49 @@ describe("an owner", () => {
     };
     const click = () => form.press("Issue an API key", typed);
     const pages = [...(await times(3, click)), await click()];
-    const [key, ...others] = new Set(pages.map(({ text }) => /Secret (\S+)/.exec(text)?.[1]));
+    const [key, ...others] = new Set(pages.map(({ text }) => /New key (\S+)/.exec(text)?.[1]));
     expect(others).toEqual([]);
     expect((await must("GET /me", { key })).budget).toMatchObject(BUDGET);
     expect(await must(`GET /accounts/${owner.account_id}/keys`, owner)).toHaveLength(2);
+  });
+
+  it("sees over what time each key has spent, what that includes, and why it is over", async () => {
+    const owner = await newOwner();
+    const agent = await newChild(owner, { name: "Helper", spending_limit: BUDGET });
+    for (const key of [owner, agent]) await spend(key, 2500);
+    const keys = await keysOf(owner);
+    expect(keys.text).toMatch(/Helper Active \S+ today, over budget/);
+    expect(keys.text).toMatch(/Owner Active \S+ this month, including any keys that it issued/);
+    expect((await keys.follow("Helper")).text).toContain("when a person has approved a request");
+  });
+
+  it("is told who can change a key that they cannot", async () => {
+    const owner = await newOwner();
+    await newKey({ account_id: owner.account_id, name: "Other" });
+    await newChild(owner, { name: "Helper" });
+    const keys = await keysOf(owner);
+    expect((await keys.follow("Other")).text).toContain("did not issue it. Only an administrator");
+    expect((await keys.follow("Owner")).text).toContain("you are signed in with it");
+    expect((await keys.follow("Helper")).text).not.toContain("You cannot");
+  });
+
+  it("has no key called active once its issuer has expired or its account is closed", async () => {
+    const owner = await newOwner();
+    const agent = await newChild(owner, { name: "Helper" });
+    const { open } = await personWith(await newAdmin());
+    const page = async () => (await open(`/console/keys/${agent.id}`)).text;
+    await asAdmin(`POST /accounts/${owner.account_id}/close`);
+    expect(await page()).toContain("Helper Account closed");
+    await env.DB.prepare("update api_keys set expires_at = '2001-01-01T00:00:00.000Z' where id = ?")
+      .bind(owner.id)
+      .run();
+    expect(await page()).toContain("Helper Expired");
+  });
+
+  it("reads the form's hints in place of the descriptions for agents", async () => {
+    const { text } = await (await keysOf(await newOwner())).follow("Issue an API key");
+    expect(text).toContain("How fast the key may send requests");
+    expect(text).not.toMatch(/deployment|burst|refill|calendar period/);
   });
 
   it("is told when a repeat can no longer show the secret", async () => {
@@ -123,7 +196,7 @@ describe("an owner", () => {
     const owner = await newOwner();
     const agent = await newChild(owner, { name: "Helper", spending_limit: BUDGET });
     const keys = await keysOf(owner);
-    expect(keys.text).toMatch(/Helper \D*0[.\d]* \D*\d[\d.,]* a day/);
+    expect(keys.text).toMatch(/Helper Active \D*0[.\d]* today \D*\d[\d.,]* a day/);
     expect((await keys.follow("Owner")).text).not.toContain("Revoke");
 
     const edit = await (await keys.follow("Helper")).follow("Edit");

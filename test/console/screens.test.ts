@@ -90,6 +90,36 @@ describe("a form", () => {
     expect(book.text).toContain(shown);
   });
 
+  it.each([
+    ["en", "1,000", "Receipt book_1 1000"],
+    ["de", "1.000", "Receipt book_1 1000"],
+    ["es", "1.000", "Receipt book_1 1000"],
+    ["fr", "1 000", "Receipt book_1 1000"],
+    ["en", "-1,000", "The least is 1."],
+    ["en", "1.000", "Enter a whole number"],
+    ["de", "1,000", "Enter a whole number"],
+    ["en", "1,00", "Enter a whole number"],
+  ])("reads a whole number only as %s groups it: %s", async (language, weeks, outcome) => {
+    const form = await open("/console/do/lendBooks", language);
+    const typed = { "lines[0].book_id": "book_1", "lines[0].weeks": weeks };
+    expect((await form.press("Lend books", typed)).text).toContain(outcome);
+  });
+
+  it("takes and shows times in UTC, and says so", async () => {
+    const form = await newBookForm("de");
+    expect(form.text).toMatch(/Due \(UTC, optional\).*It is now [\d., :]+ UTC/);
+    const book = await form.press("Add a book", { ...ATLAS, due_at: "2099-05-01T09:30" });
+    expect(book.text).toContain("01.05.2099, 09:30 UTC");
+    expect((await book.follow("Edit")).values.due_at).toEqual(["2099-05-01T09:30"]);
+  });
+
+  it("links to a record that an error names", async () => {
+    await (await newBookForm()).press("Add a book", { name: "Atlas", fee: "0.01" });
+    const refused = await (await newBookForm()).press("Add a book", { name: "Map", fee: "0.01" });
+    expect(refused.text).toContain("This is kept for book Atlas");
+    expect((await refused.follow("Atlas")).text).toContain("€0.01");
+  });
+
   it("puts every error beside its field, in a person's words, and keeps what was typed", async () => {
     const typed = { name: "x".repeat(41), blurb: "Two\r\nlines", fee: "1.234", due_at: "soon" };
     const refused = await (await newBookForm()).press("Add a book", typed);
@@ -206,6 +236,13 @@ describe("with thousands of records", () => {
     expect((await second.follow("Book 2470")).text).toContain("€24.70");
     const found = await open("/console/books?find=1234+BOOK");
     expect((await found.follow("Book 1234")).text).toContain("€12.34");
+  });
+
+  it("a list finds a record by its short number", async () => {
+    await env.DB.exec("update console_books set id = 'book_00793c90' where id = 'book_7'");
+    for (const typed of ["%23793C90", "793c90"]) {
+      expect((await open(`/console/books?find=${typed}`)).text).toContain("Book 7 €0.07");
+    }
   });
 
   it("lines are added, ids are found by name, and an error finds its line past a blank one", async () => {

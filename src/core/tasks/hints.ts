@@ -5,6 +5,8 @@ const hasFailed = ({ status }: { status: string }): boolean => status === "faile
 
 export const taskHints: ConsoleHints = {
   listTasks: {
+    about:
+      "Tasks are work that the service does by itself in the background, such as sending a message to another system. Only one that has failed needs you.",
     title: ({ type }: { type: string }) => capitalize(lowerCase(type)),
     columns: ["last_error", "failed_tries", "created_at"],
     fields: { type: { hidden: true }, run_at: { label: "Due" } },

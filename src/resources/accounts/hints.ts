@@ -1,6 +1,7 @@
 import { type ConsoleHints, type FormatMoney, type Grant, type Hints, holdsScope } from "#core";
 import type { Approval } from "./approvals/schemas.ts";
 import { canPassOn } from "./issue-key.ts";
+import { OWNER_SCOPE } from "./owner.ts";
 import type { Account, ApiKey, Budget } from "./schemas.ts";
 
 const isAdmin = (caller: Grant): boolean => holdsScope(caller, ["admin"]);
@@ -12,27 +13,74 @@ const mayChange = (key: ApiKey, caller: Grant): boolean =>
 const budgetInWords = (limit: ApiKey["spending_limit"], money: FormatMoney): string =>
   limit ? `${money(limit.amount)} a ${limit.period}` : "No limit";
 
+const hasExpired = (key?: ApiKey): boolean =>
+  Boolean(key?.expires_at && Date.parse(key.expires_at) <= Date.now());
+
+const isOverBudget = ({ spent = 0, spending_limit }: ApiKey): boolean =>
+  spent > (spending_limit?.amount ?? Infinity);
+
+function spentInWords(spent: number, money: FormatMoney, key: ApiKey): string {
+  const period = key.spending_limit?.period === "day" ? "today" : "this month";
+  const issuesKeys = key.scopes.some((scope) => scope === OWNER_SCOPE || scope === "admin");
+  const withOthers = issuesKeys && !key.parent_key_id && spent > 0;
+  return [
+    `${money(spent)} ${period}`,
+    withOthers && "including any keys that it issued",
+    isOverBudget(key) && "over budget",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+const OVER_BUDGET =
+  "Spending can be over budget when a person has approved a request, or lowered the budget.";
+
+function whoMayChange(key: ApiKey, caller: Grant): string | undefined {
+  if (key.revoked_at || mayChange(key, caller)) return undefined;
+  const reason =
+    key.id === caller.keyId ? "you are signed in with it" : "your key did not issue it";
+  const who = key.parent_key_id
+    ? "the key that issued it, or an administrator,"
+    : "an administrator";
+  return `You cannot edit or revoke this key, because ${reason}. Only ${who} can.`;
+}
+
 const keyFields: Hints["fields"] = {
   scopes: {
     label: "Permissions",
     offers: (scope, caller) => isAdmin(caller) || canPassOn(caller, scope),
   },
-  spending_limit: { label: "Budget", text: budgetInWords },
-  "spending_limit.period": { label: "Each" },
+  secret: { label: "New key" },
+  spent: { text: spentInWords },
+  spending_limit: { label: "Budget", help: "Leave this empty for no limit.", text: budgetInWords },
+  "spending_limit.amount": { help: "To spend more, the key needs a person's approval." },
+  "spending_limit.period": {
+    label: "Per",
+    help: "It starts afresh at midnight UTC, each day or on the 1st of the month.",
+  },
   rate_limit: {
+    label: "Speed limit",
+    help: "How fast the key may send requests. Leave this empty for the usual limit.",
     text: (rate: ApiKey["rate_limit"]) =>
       rate ? `${rate.limit.toLocaleString("en")} requests in ${rate.window_seconds} s` : undefined,
   },
-  "rate_limit.limit": { label: "Requests" },
-  "rate_limit.window_seconds": { label: "Seconds" },
+  "rate_limit.limit": { label: "Requests", help: "This many, such as 60." },
+  "rate_limit.window_seconds": {
+    label: "Seconds",
+    help: "In this much time, such as 60 for a minute.",
+  },
   parent_key_id: { label: "Issued by" },
 };
 
 function noteOn({ status, can_approve }: Approval): string | undefined {
   if (status === "approved") return "Tell the agent to send its request again. It can do so once.";
+  if (status === "used")
+    return "The request went through. Its cost counts as spent, even over the budget.";
+  if (status === "superseded")
+    return "The same request went through, or was denied, in another way.";
   if (status !== "pending") return undefined;
   return can_approve
-    ? "This is over the key's budget. If you approve, it can make this one request, at no more than this cost. Either answer is final."
+    ? "This is over the key's budget. If you approve, it can make this one request, at no more than this cost, and so spend past its budget. Either answer is final."
     : "This key cannot approve it. That takes the key that issued the agent's, with enough budget of its own, or an administrator.";
 }
 
@@ -62,12 +110,16 @@ export const hints: ConsoleHints = {
 
   listApiKeys: {
     label: "API keys",
+    about: `What a key spends also counts for the key that issued it, so do not add the amounts up. Days and months are in UTC. ${OVER_BUDGET}`,
     columns: ["spent", "spending_limit", "expires_at"],
     fields: keyFields,
-    // Never "active": its account may be closed, or its parent expired.
-    status({ revoked_at, expires_at }: ApiKey) {
-      if (revoked_at) return ["revoked"];
-      return expires_at && Date.parse(expires_at) <= Date.now() ? ["expired"] : undefined;
+    note: (key: ApiKey, caller) =>
+      [whoMayChange(key, caller), isOverBudget(key) && OVER_BUDGET].filter(Boolean).join(" "),
+    async status(key: ApiKey, follow) {
+      if (key.revoked_at) return ["revoked"];
+      if (hasExpired(key) || hasExpired(await follow<ApiKey>("parent_key_id"))) return ["expired"];
+      const account = await follow<Account>("account_id");
+      return account && (isOpen(account) ? ["active", "good"] : ["account closed"]);
     },
     fill: (_, caller) => ({ id: caller.accountId }),
   },
@@ -89,6 +141,8 @@ export const hints: ConsoleHints = {
     note: noteOn,
     fields: {
       description: { label: "Request" },
+      key_id: { shows: ["spending_limit", "spent"] },
+      status: { words: { superseded: "No longer needed" } },
       decided_by: { refers: "listApiKeys" },
       created_at: { label: "Asked" },
       key_name: { hidden: true },

@@ -12,6 +12,8 @@ export const hints: ConsoleHints = {
     fields: { type: { hidden: true }, after: { hidden: true }, created_at: { label: "When" } },
   },
   getWebhook: {
+    about:
+      "The webhook tells another system of yours about each event as it happens. Whoever deploys this service can turn it on. Here you see whether the messages arrive.",
     fields: {
       backlog: { label: "Not yet delivered" },
       next_event_id: { hidden: true },

@@ -7,6 +7,7 @@ export const hints: ConsoleHints = {
   listProducts: {
     columns: ["sku", "price", "stock"],
     fields,
+    detail: ({ price, stock }: Product, money) => `${money(price)}, ${stock} in stock`,
     status({ active, stock }: Product) {
       if (!active) return ["withdrawn"];
       return stock > 0 ? ["in stock", "good"] : ["sold out", "warn"];

@@ -20,6 +20,7 @@ import {
   withDefaults,
 } from "./form-values.ts";
 import { Frame } from "./frame.tsx";
+import { withLinks } from "./mentions.tsx";
 import { findRecord, titleOf } from "./records.ts";
 import { resultPage } from "./result-page.tsx";
 import { keepingSecrets } from "./secrets.ts";
@@ -120,7 +121,7 @@ async function submit(form: Form): Promise<Response> {
   const { errors, arePlaced } = placeErrors(visit, action.input, read, problem.details.errors);
   let notice: Child = (
     <Refused errors={errors}>
-      {!arePlaced && `${problemInWords(visit, problem, action.input)} `}
+      {!arePlaced && withLinks(visit, `${problemInWords(visit, problem, action.input)} `)}
       <Advice visit={visit} problem={problem} />
     </Refused>
   );

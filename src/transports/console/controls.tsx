@@ -3,10 +3,11 @@ import type { Child, FC } from "hono/jsx";
 import { iso31661Alpha2ToAlpha3 } from "iso-3166/1-a2-to-1-a3.js";
 import { Field } from "../../pages/layout.tsx";
 import { INTENT, isCheckboxes, rowNames, rowsName } from "./form-values.ts";
+import { withLinks } from "./mentions.tsx";
 import { Picker, pickerSource } from "./picker.tsx";
 import { type Option, Select } from "./select.tsx";
 import type { Shape } from "./shape.ts";
-import { choiceInWords, countryName } from "./values.tsx";
+import { choiceInWords, countryName, timeInWords } from "./values.tsx";
 import type { Visit } from "./visit.ts";
 import { helpFor, inSentence } from "./wording.ts";
 
@@ -39,13 +40,13 @@ function optionsOf({ visit }: FormState, shape: Shape, chosen: string[]): Option
   if (shape.kind !== "choice") return undefined;
   return shape.choices
     .filter((choice) => chosen.includes(choice) || (shape.offers?.(choice, visit.caller) ?? true))
-    .map((choice) => [choice, choiceInWords(visit, choice)]);
+    .map((choice) => [choice, shape.words?.[choice] ?? choiceInWords(visit, choice)]);
 }
 
 function labelFor({ visit, isFilter, isEdit }: FormState, shape: Shape): string {
   const notes = [
     shape.kind === "money" && visit.currency,
-    shape.kind === "time" && visit.timeZone.replaceAll("_", " "),
+    shape.kind === "time" && "UTC",
     !shape.required && !isFilter && !isEdit && shape.kind !== "list" && "optional",
   ].filter(Boolean);
   return notes.length > 0 ? `${shape.label} (${notes.join(", ")})` : shape.label;
@@ -57,6 +58,8 @@ const Single: FC<ControlProps> = ({ state, shape, name }) => {
   const options = optionsOf(state, shape, [value]);
   const source = pickerSource(visit, shape);
   const blank = isFilter ? (shape.initial === undefined ? "Any" : undefined) : "Choose…";
+  const clock = shape.kind === "time" && `It is now ${timeInWords(visit, new Date())}.`;
+  const error = errors.get(name);
 
   function control(it: { id: string; name: string }): Child {
     if (source)
@@ -82,8 +85,8 @@ const Single: FC<ControlProps> = ({ state, shape, name }) => {
     <Field
       name={name}
       label={labelFor(state, shape)}
-      hint={isFilter ? undefined : helpFor(visit, shape)}
-      error={errors.get(name)}
+      hint={[!isFilter && helpFor(visit, shape), clock].filter(Boolean).join(" ")}
+      error={error && withLinks(visit, error)}
       control={control}
     />
   );
@@ -138,7 +141,7 @@ const Control: FC<ControlProps> = (props) => {
       {help && <p class="hint">{help}</p>}
       {error && (
         <p class="error" role="alert">
-          {error}
+          {withLinks(state.visit, error)}
         </p>
       )}
       {choices ? (

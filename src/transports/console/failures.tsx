@@ -4,23 +4,31 @@ import type { FC } from "hono/jsx";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { Problem } from "#core";
 import { Notice } from "../../pages/layout.tsx";
+import { SignOut } from "../../sign-in/pages.tsx";
 import { HOME } from "./addresses.ts";
 import { Frame } from "./frame.tsx";
+import { withLinks } from "./mentions.tsx";
 import type { Page } from "./site-map.ts";
 import type { Reply, Visit } from "./visit.ts";
 import { problemInWords } from "./wording.ts";
 
+/** The same for a record that does not exist as for one that this key may not see. */
 export const NotHere: FC<{ visit: Visit; title: string }> = ({ visit, title }) => (
   <Frame visit={visit} title={title}>
-    <p class="card empty">
-      Check the address, sign in with another key, or <a href={HOME}>start from the home page</a>.
-    </p>
+    <div class="card">
+      <p>
+        Either the address is wrong, or this page is not for the key that you signed in with. If you
+        were sent this link, sign out and then sign in with another key: you will come back here.
+      </p>
+      <SignOut keyName={visit.keyName} next={new URL(visit.c.req.url).pathname} />
+    </div>
+    <a href={HOME}>Start from the home page</a>
   </Frame>
 );
 
 export const Failure: FC<{ visit: Visit; problem: Problem }> = ({ visit, problem }) => (
   <Notice tone="bad">
-    {problemInWords(visit, problem)} <Advice visit={visit} problem={problem} />
+    {withLinks(visit, problemInWords(visit, problem))} <Advice visit={visit} problem={problem} />
   </Notice>
 );
 

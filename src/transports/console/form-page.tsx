@@ -68,7 +68,8 @@ export const FormPage: FC<Form & Outcome> = (props) => {
   const { operation, page, preview, hints } = action;
   const removable = clearableIn(action).filter((name) => record?.[name] != null);
   const state = { visit, typed, errors, removable, isEdit: isEdit(action) };
-  const purpose = hints.note?.((record ?? {}) as never) ?? purposeOf(operation.description);
+  const purpose =
+    hints.note?.((record ?? {}) as never, visit.caller) ?? purposeOf(operation.description);
   return (
     <Frame visit={visit} page={page} title={operation.summary} back={back}>
       <div class="column">

@@ -34,8 +34,7 @@ export const rowNames = (typed: URLSearchParams, name: string): string[] =>
 function toText(visit: Visit, { kind }: Shape, value: unknown): string {
   if (kind === "money") return editableMoney(Number(value), visit.currency, visit.locale);
   if (kind !== "time") return typeof value === "object" ? JSON.stringify(value) : String(value);
-  const local = Temporal.Instant.from(String(value)).toZonedDateTimeISO(visit.timeZone);
-  return local.toPlainDateTime().toString({ smallestUnit: "minute" });
+  return new Date(String(value)).toISOString().slice(0, "2099-01-01T00:00".length);
 }
 
 function entriesOf(visit: Visit, shape: Shape, name: string, value: unknown): string[][] {
@@ -70,19 +69,25 @@ export function withDefaults(
 
 type Reading = { value?: unknown; error?: string };
 
-function readTime(text: string, timeZone: string): Reading {
-  if (!/^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.test(text))
-    return { error: "Enter a date and a time." };
-  try {
-    const time = Temporal.ZonedDateTime.from(`${text}[${timeZone}]`, { disambiguation: "reject" });
-    return { value: time.toInstant().toString() };
-  } catch {
-    return { error: `That time does not come exactly once in ${timeZone}. Choose another.` };
-  }
+/** In UTC, as its label says. With no script, the browser's own zone cannot be known. */
+const readTime = (text: string): Reading =>
+  /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d)?$/.test(text)
+    ? { value: `${text.padEnd(19, ":00")}Z` }
+    : { error: "Enter a date and a time." };
+
+/** Digits may be grouped as the locale groups them. Elsewhere, the same mark starts a fraction. */
+function readInteger(text: string, locale: string): Reading {
+  const plain = (number: string): string =>
+    number.normalize("NFKC").trim().replace(/^\+/, "").replace("−", "-").replaceAll("’", "'");
+  const value = Number(plain(text).replace(/[^\d-]/g, ""));
+  const grouped = value.toLocaleString(locale, { useGrouping: "always", numberingSystem: "latn" });
+  if (Number.isInteger(value) && plain(grouped) === plain(text)) return { value };
+  return /[.,]/.test(text) ? { error: "Enter a whole number, in digits alone." } : { value: text };
 }
 
 function fromText(visit: Visit, { kind }: Shape, text: string): Reading {
-  if (kind === "time") return readTime(text, visit.timeZone);
+  if (kind === "time") return readTime(text);
+  if (kind === "integer") return readInteger(text, visit.locale);
   if (kind === "number" && /^-?\d+(\.\d+)?$/.test(text.trim())) return { value: Number(text) };
   // Browsers send every line break as CR LF.
   if (kind !== "money") return { value: text.replaceAll("\r\n", "\n") };

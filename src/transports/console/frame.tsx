@@ -69,12 +69,13 @@ interface FrameProps {
   title: string;
   page?: Page;
   back?: Link;
+  about?: string;
   status?: Child;
   buttons?: Child;
 }
 
 export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
-  const { visit, title, page, back, status, buttons, children } = props;
+  const { visit, title, page, back, about, status, buttons, children } = props;
   const heading = (
     <div class="heading">
       {back && (
@@ -97,8 +98,8 @@ export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
       heading={heading}
     >
       <Done visit={visit} />
+      {about && <p class="muted">{about}</p>}
       {children}
-      <p class="hint footnote zone">Times are in {visit.timeZone.replaceAll("_", " ")}.</p>
     </Layout>
   );
 };

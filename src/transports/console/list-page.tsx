@@ -6,7 +6,7 @@ import { Controls, type FormState } from "./controls.tsx";
 import { Failure, failedPage, statusCode } from "./failures.tsx";
 import { askedFields, readForm, withDefaults } from "./form-values.ts";
 import { Frame } from "./frame.tsx";
-import { findRecord, search, TITLES, titleOf } from "./records.ts";
+import { asShortId, findRecord, search, shortId, titleOf } from "./records.ts";
 import type { Shape } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { placeErrors } from "./submit.ts";
@@ -14,7 +14,7 @@ import { Records } from "./tables.tsx";
 import { call, type Data, may, pathInput, type Reply, type Visit } from "./visit.ts";
 import { inSentence } from "./wording.ts";
 
-/** The console's own search, for a list of named records that has no `q`. */
+/** The console's own search, by title or short id. */
 const FIND = "find";
 
 function filtersOf(visit: Visit, list: Page, ids: string[]): Shape[] {
@@ -23,9 +23,6 @@ function filtersOf(visit: Visit, list: Page, ids: string[]): Shape[] {
     return name !== "limit" && name !== "cursor" && (required || !source || may(visit, source));
   });
 }
-
-const isSearchable = ({ operation, output }: Page): boolean =>
-  !("q" in operation.input.shape) && output.members.some(({ name }) => TITLES.includes(name));
 
 export const Empty: FC<{ list: Page; isFiltered?: boolean }> = ({ list, isFiltered }) => (
   <p class="empty">
@@ -54,17 +51,26 @@ export async function listPage(visit: Visit, list: Page, ids: string[]): Promise
       : call<Data[]>(visit, list.operation, input));
   }
   const { data: rows, problem, nextCursor } = reply;
+  // A filter that finds nothing by a short id was meant as a search for that record.
+  const [number] = filters.flatMap(({ name }) => asShortId(typed.get(name) ?? "") ?? []);
+  if (number && !rows?.length && reply.status < 429 && !nextCursor) {
+    return c.redirect(pageAddress(list, ids, { [FIND]: number }), 303);
+  }
+
   const { errors } = placeErrors(visit, list.input, form, problem?.details.errors);
   const state: FormState = { visit, typed, errors, isFilter: true };
   const firstPage = omit(query, ["cursor"]);
   const isFiltered = Object.values(firstPage).some(Boolean);
-  const hasSearch = isSearchable(list) && Boolean(words || cursor || nextCursor);
+  const hasOwnSearch = filters.some(({ name }) => name === "q");
+  const isNumbered = rows?.some((row) => titleOf(visit, list, row).includes(shortId(row.id)));
+  const hasSearch = Boolean(words || (!hasOwnSearch && (cursor || nextCursor || isNumbered)));
 
   return c.html(
     <Frame
       visit={visit}
       page={list}
       title={list.label}
+      about={list.hints.about}
       back={
         list.parent &&
         parent?.data && {
@@ -78,7 +84,7 @@ export async function listPage(visit: Visit, list: Page, ids: string[]): Promise
         <form class="filters" action={pageAddress(list, ids)} aria-label="Filters">
           {hasSearch && (
             <div class="field">
-              <label for={FIND}>Search</label>
+              <label for={FIND}>{hasOwnSearch ? "Number" : "Search"}</label>
               <input id={FIND} name={FIND} type="search" value={words} />
             </div>
           )}

@@ -2,7 +2,7 @@
 import { countBy } from "es-toolkit/array";
 import type { FC } from "hono/jsx";
 import { hasNewSearch, INTENT, lastSearchName, searchName } from "./form-values.ts";
-import { ownIdsOf, search, shortId, titleById, titleOf } from "./records.ts";
+import { moneyIn, ownIdsOf, search, shortId, titleById, titleOf } from "./records.ts";
 import { type Option, Select } from "./select.tsx";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
@@ -20,7 +20,8 @@ function optionsOf(visit: Visit, list: Page, records: Data[]): Option[] {
   const column = shapeAt(list.output, first);
   const hasCode = column?.kind === "text" && !column.refers;
   const options = records.map((record): Option => {
-    const words = [titleOf(visit, list, record), hasCode && record[first]];
+    const detail = list.hints.detail?.(record as never, moneyIn(visit, record));
+    const words = [titleOf(visit, list, record), hasCode && record[first], detail];
     return [String(record.id), words.filter(Boolean).join(" · ")];
   });
   const uses = countBy(options, ([, words]) => words);

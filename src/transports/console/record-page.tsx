@@ -7,7 +7,7 @@ import { Failure, failedPage } from "./failures.tsx";
 import { askedFields, readForm } from "./form-values.ts";
 import { Frame, type Link } from "./frame.tsx";
 import { Empty } from "./list-page.tsx";
-import { findRecord, statusOf, TITLES, titleOf } from "./records.ts";
+import { findRecord, hasStatus, TITLES, titleOf } from "./records.ts";
 import type { Page } from "./site-map.ts";
 import { Records, Status } from "./tables.tsx";
 import { call, type Data, look, may, pathInput, type Visit } from "./visit.ts";
@@ -35,6 +35,7 @@ const Nested: FC<{ visit: Visit; page: Page; ids: string[]; record: Data }> = as
         <h2>{page.label}</h2>
         <Buttons {...props} />
       </div>
+      {page.hints.about && <p class="muted">{page.hints.about}</p>}
       {problem && <Failure visit={visit} problem={problem} />}
       {Array.isArray(data) ? (
         <div class="card">
@@ -55,7 +56,7 @@ const Nested: FC<{ visit: Visit; page: Page; ids: string[]; record: Data }> = as
 /** Members that the heading shows. */
 export const inHeading = (page: Page, record: Data): string[] => [
   ...(page.hints.title ? [] : [TITLES.find((name) => record[name]) ?? ""]),
-  ...(statusOf(page, record) ? ["status"] : []),
+  ...(hasStatus(page, record) ? ["status"] : []),
 ];
 
 export async function recordPage(visit: Visit, page: Page, ids: string[]): Promise<Response> {
@@ -71,7 +72,7 @@ export async function recordPage(visit: Visit, page: Page, ids: string[]): Promi
     return isGone ? c.redirect(`${back.address}?${query}`, 303) : failedPage(visit, page, reply);
   }
 
-  const note = page.hints.note?.(record as never);
+  const note = page.hints.note?.(record as never, visit.caller);
   const nested = site.pages.filter((each) => each.parent === page && may(visit, each));
   return c.html(
     <Frame
@@ -79,7 +80,8 @@ export async function recordPage(visit: Visit, page: Page, ids: string[]): Promi
       page={page}
       title={titleOf(visit, page, record)}
       back={back}
-      status={<Status page={page} record={record} />}
+      about={page.list ? undefined : page.hints.about}
+      status={<Status visit={visit} page={page} record={record} />}
       buttons={<Buttons visit={visit} page={page} ids={ids} record={record} />}
     >
       {note && <Notice>{note}</Notice>}

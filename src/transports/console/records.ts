@@ -1,9 +1,11 @@
 // Finding records, and what to call them.
 import { deburr } from "es-toolkit/string";
 import type { FormatMoney, Tone } from "#core";
+import type { Follow, Status } from "../../core/hints.ts";
 import { unknownPath } from "../../core/problems/catalogue.ts";
 import { formatMoney } from "../../pages/money.ts";
 import { labelOf } from "./labels.ts";
+import { type Shape, shapeAt } from "./shape.ts";
 import { nounOf, type Page } from "./site-map.ts";
 import { type Data, look, may, pathInput, type Reply, type Visit } from "./visit.ts";
 
@@ -21,6 +23,12 @@ export const moneyIn =
 /** The end of an id, which tells records apart. */
 export const shortId = (id: unknown): string => `#${String(id).slice(-6).toUpperCase()}`;
 
+/** The short id that someone has typed, with or without its #. A word such as "decade" is none. */
+export function asShortId(typed: string): string | undefined {
+  const digits = /^(?=.*[#\d])#?([0-9a-f]{6})$/i.exec(typed.trim())?.[1];
+  return digits && shortId(digits);
+}
+
 const untitled = (page: Page, id: unknown): string =>
   `${labelOf(nounOf(page.operation))} ${shortId(id)}`;
 
@@ -37,10 +45,20 @@ export function toneOf(status: string): Tone | undefined {
   return /^(active|approved|paid|done)$/.test(status) ? "good" : undefined;
 }
 
-export function statusOf({ hints }: Page, record: Data): [string, Tone?] | undefined {
+export const hasStatus = ({ hints }: Page, { status }: Data): boolean =>
+  Boolean(hints.status) || typeof status === "string";
+
+export async function statusOf(
+  visit: Visit,
+  page: Page,
+  record: Data,
+): Promise<Status | undefined> {
+  const follow = (member: string): Promise<unknown> =>
+    findReferred(visit, shapeAt(page.output, member), record[member]);
+  const own = await page.hints.status?.(record as never, follow as Follow);
   const { status } = record;
-  const own = hints.status?.(record as never);
-  return own ?? (typeof status === "string" ? [status, toneOf(status)] : undefined);
+  if (own || typeof status !== "string") return own;
+  return [shapeAt(page.output, "status")?.words?.[status] ?? status, toneOf(status)];
 }
 
 /** Reads on through a list until `enough` entries match. With `nextCursor`, it stopped early. */
@@ -64,20 +82,23 @@ async function scan(
 
 const fold = (text: string): string => deburr(text.normalize("NFKC")).toLowerCase();
 
-/** Entries with these words in their title: by the list's own `q`, if it has one. */
+/** Entries with these words in their title: by the list's own `q`, if it has one. Or by short id. */
 export function search(
   visit: Visit,
   list: Page,
   input: Data,
   words: string,
 ): Promise<Reply<Data[]>> {
-  if (!words || "q" in list.operation.input.shape) {
+  const number = asShortId(words);
+  const isNumber = Boolean(number) && words.includes("#");
+  if (!words || ("q" in list.operation.input.shape && !isNumber)) {
     return look(visit, list.operation, { ...input, ...(words && { q: words }), limit: PAGE_SIZE });
   }
   const wanted = fold(words).split(/\s+/);
   const matches = (record: Data): boolean =>
+    shortId(record.id) === number ||
     wanted.every((word) => fold(titleOf(visit, list, record)).includes(word));
-  return scan(visit, list, input, matches, PAGE_SIZE);
+  return scan(visit, list, input, matches, isNumber ? 1 : PAGE_SIZE);
 }
 
 export const hasGet = (page: Page): boolean => page.operation.kind !== "list";
@@ -107,6 +128,15 @@ export function ownIdsOf(visit: Visit, list: Page): string[] | undefined {
 export function referredPage(visit: Visit, refers?: string): Page | undefined {
   const page = visit.site.lists.get(refers ?? "")?.record;
   return page?.idCount === 1 && may(visit, page) ? page : undefined;
+}
+
+export async function findReferred(
+  visit: Visit,
+  shape: Shape | undefined,
+  id: unknown,
+): Promise<Data | undefined> {
+  const page = referredPage(visit, shape?.refers);
+  return page && typeof id === "string" ? (await findRecord(visit, page, [id])).data : undefined;
 }
 
 export async function titleById(visit: Visit, page: Page, id: string): Promise<string> {

@@ -5,7 +5,7 @@ import type { Child, FC } from "hono/jsx";
 import { Badge } from "../../pages/layout.tsx";
 import { idsOfRecord, pageAddress } from "./addresses.ts";
 import { labelOf } from "./labels.ts";
-import { hasGet, statusOf, TITLES, titleOf } from "./records.ts";
+import { hasGet, hasStatus, statusOf, TITLES, titleOf } from "./records.ts";
 import { isNumeric, type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { show } from "./values.tsx";
@@ -73,9 +73,9 @@ export function columnNamesOf({ hints, output }: Page): string[] {
   return hints.columns ?? plain.slice(0, MAX_COLUMNS).map(({ name }) => name);
 }
 
-export const Status: FC<{ page: Page; record: Data }> = ({ page, record }) => {
-  const [word, tone] = statusOf(page, record) ?? [];
-  return word ? <Badge tone={tone}>{labelOf(word)}</Badge> : null;
+export const Status: FC<{ visit: Visit; page: Page; record: Data }> = async (props) => {
+  const [word, tone] = (await statusOf(props.visit, props.page, props.record)) ?? [];
+  return <>{word && <Badge tone={tone}>{labelOf(word)}</Badge>}</>;
 };
 
 interface RecordsProps {
@@ -102,7 +102,10 @@ export const Records: FC<RecordsProps> = ({ visit, list, ids, rows, from }) => {
   });
   const columns: Column[] = [
     { label: page.label, cell: title },
-    { label: "Status", cell: (row) => statusOf(list, row) && <Status page={list} record={row} /> },
+    {
+      label: "Status",
+      cell: (row) => hasStatus(list, row) && <Status visit={visit} page={list} record={row} />,
+    },
     ...members,
   ];
   return <Table label={list.label} columns={columns} rows={rows} />;

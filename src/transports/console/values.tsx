@@ -5,7 +5,15 @@ import { isRecord } from "#core";
 import { Badge } from "../../pages/layout.tsx";
 import { pageAddress } from "./addresses.ts";
 import { labelOf } from "./labels.ts";
-import { moneyIn, referredPage, shortId, titleById, titleOf, toneOf } from "./records.ts";
+import {
+  findReferred,
+  moneyIn,
+  referredPage,
+  shortId,
+  titleById,
+  titleOf,
+  toneOf,
+} from "./records.ts";
 import type { Shape } from "./shape.ts";
 import type { Data, Visit } from "./visit.ts";
 
@@ -23,11 +31,8 @@ export const choiceInWords = ({ api }: Visit, choice: string): string =>
 export const countryName = (code: string): string =>
   new Intl.DisplayNames("en", { type: "region" }).of(code) ?? code;
 
-const Time: FC<{ visit: Visit; at: string }> = ({ visit: { locale, timeZone }, at }) => (
-  <time datetime={at}>
-    {new Date(at).toLocaleString(locale, { dateStyle: "medium", timeStyle: "short", timeZone })}
-  </time>
-);
+export const timeInWords = ({ locale }: Visit, at: Date): string =>
+  `${at.toLocaleString(locale, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" })} UTC`;
 
 const Reference: FC<ValueProps> = async ({ visit, shape, value }) => {
   const id = String(isRecord(value) ? value.id : value);
@@ -40,7 +45,7 @@ const Reference: FC<ValueProps> = async ({ visit, shape, value }) => {
 export function show(props: ValueProps): Child {
   const { visit, shape, value, record } = props;
   const money = moneyIn(visit, record);
-  if (shape.text && value !== undefined) return shape.text(value as never, money);
+  if (shape.text && value !== undefined) return shape.text(value as never, money, record as never);
   if (value == null || value === "") return undefined;
   if (shape.refers && !Array.isArray(value)) return <Reference {...props} />;
 
@@ -52,14 +57,14 @@ export function show(props: ValueProps): Child {
     case "number":
       return Number(value).toLocaleString(visit.locale, { maximumFractionDigits: 20 });
     case "time":
-      return <Time visit={visit} at={text} />;
+      return <time datetime={text}>{timeInWords(visit, new Date(text))}</time>;
     case "flag":
       return value ? "Yes" : "No";
     case "choice":
       return shape.name === "status" ? (
-        <Badge tone={toneOf(text)}>{labelOf(text)}</Badge>
+        <Badge tone={toneOf(text)}>{shape.words?.[text] ?? labelOf(text)}</Badge>
       ) : (
-        labelOf(text)
+        (shape.words?.[text] ?? labelOf(text))
       );
     case "country":
       return /^[A-Z]{2}$/.test(text) ? countryName(text) : text;
@@ -94,18 +99,36 @@ export function show(props: ValueProps): Child {
   }
 }
 
-export const Members: FC<ValueProps & { members: Shape[] }> = ({ members, ...props }) => (
+/** What the `shows` hint asks for, from the record that a member refers to. */
+const Borrowed: FC<ValueProps> = async ({ visit, shape, value }) => {
+  const record = await findReferred(visit, shape, value);
+  const members = referredPage(visit, shape.refers)?.output.members ?? [];
+  const shown = members.filter(({ name }) => shape.shows?.includes(name));
+  return <>{record && <Terms {...{ visit, shape, record }} value={record} members={shown} />}</>;
+};
+
+type MembersProps = ValueProps & { members: Shape[] };
+
+export const Members: FC<MembersProps> = (props) => (
   <dl>
+    <Terms {...props} />
+  </dl>
+);
+
+const Terms: FC<MembersProps> = ({ members, ...props }) => (
+  <>
     {members.map((shape) => {
-      const shown = !shape.hidden && show({ ...props, shape, value: get(props.value, shape.name) });
+      const member = { ...props, shape, value: get(props.value, shape.name) };
+      const shown = !shape.hidden && show(member);
       return (
         shown && (
           <>
             <dt>{shape.label}</dt>
             <dd>{shown}</dd>
+            {shape.shows && <Borrowed {...member} />}
           </>
         )
       );
     })}
-  </dl>
+  </>
 );

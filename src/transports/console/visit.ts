@@ -1,4 +1,4 @@
-// One request to the console: who asks, how they read numbers and times, and their way to the API.
+// One request to the console: who asks, how they read numbers, and their way to the API.
 import { type Api, type Grant, holdsScope, type Problem } from "#core";
 import { admitKey } from "../../core/access/authenticate.ts";
 import type { RequestContext } from "../../core/context.ts";
@@ -19,7 +19,6 @@ export interface Visit {
   caller: Grant;
   keyName: string;
   locale: string;
-  timeZone: string;
   currency: string;
   /** Fails if the key is over its rate limit. */
   admitted: Promise<Grant>;
@@ -55,8 +54,6 @@ export function startVisit(
     caller: grant,
     keyName,
     locale: localeOf(c),
-    // With no script, the network's guess is all there is. Every page names it.
-    timeZone: String(c.req.raw.cf?.timezone ?? "UTC"),
     currency: api.resources.find(({ currency }) => currency)?.currency?.(c.env) ?? "USD",
     admitted,
     looks: new Map(),

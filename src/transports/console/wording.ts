@@ -3,11 +3,9 @@ import { lowerFirst, upperFirst } from "es-toolkit/string";
 import type { Problem } from "#core";
 import type { FieldError } from "../../core/problems/problem.ts";
 import { labelOf } from "./labels.ts";
-import { moneyIn, shortId } from "./records.ts";
+import { moneyIn } from "./records.ts";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Visit } from "./visit.ts";
-
-const ID = /\b[a-z]+_[0-9a-f]{32}\b|\b[0-9a-f]{8}-[0-9a-f-]{27}\b/g;
 
 /** Puts labels for field names, summaries for operation ids, and money for minor units. */
 function reword(visit: Visit, text: string, input?: Shape): string {
@@ -21,7 +19,6 @@ function reword(visit: Visit, text: string, input?: Shape): string {
     priced
       .replace(/^'id' names no (.+) that this API key can see/, "there is no such $1")
       .replace(/^'id' names/, "this is")
-      .replace(ID, shortId)
       .replace(/(?<!\w)['`]([\w.[\]]+)['`]/g, (_, path: string) => {
         const label = (input && shapeAt(input, path)?.label) ?? labelOf(path);
         return `“${label}”`;
@@ -37,7 +34,9 @@ const FORMALITIES =
   /, in minor units[^.]*|: (one of |true or false).*|(Text of|A whole number|An RFC 3339) .*/g;
 
 /** The first sentence of a field's description that says more than its label would. */
-export function helpFor(visit: Visit, { refers, kind, description }: Shape): string | undefined {
+export function helpFor(visit: Visit, shape: Shape): string | undefined {
+  const { refers, kind, description } = shape;
+  if (shape.help !== undefined) return shape.help;
   if (refers || kind === "country" || kind === "list") return undefined;
   const sentences = sentencesOf(description.replace(FORMALITIES, "").trim());
   const help = sentences.find((sentence) => sentence.split(" ").length > 3);
