@@ -95,7 +95,7 @@ async function race(
 
 /** Checks that a stack made exactly the orders asked for, and gives what all must agree on. */
 async function audit(target: Target, asked: number): Promise<object> {
-  const books = await target.db
+  const totals = await target.db
     .prepare(
       `select count(*) as orders, sum(quantity) as units, sum(total) as total,
          (select count(*) from events) as events,
@@ -104,8 +104,8 @@ async function audit(target: Target, asked: number): Promise<object> {
        from orders`,
     )
     .first();
-  const { units, total } = books ?? {};
-  assert.deepEqual(books, {
+  const { units, total } = totals ?? {};
+  assert.deepEqual(totals, {
     orders: asked,
     events: asked,
     units,
@@ -115,5 +115,5 @@ async function audit(target: Target, asked: number): Promise<object> {
   });
 
   const { lastData } = await target.play([call("createOrder", basket(3))]);
-  return { books, answer: { ...lastData, id: "", created_at: "", updated_at: "" } };
+  return { totals, answer: { ...lastData, id: "", created_at: "", updated_at: "" } };
 }

@@ -43,7 +43,7 @@ const RECORD_EVENT = `insert into events (id, account_id, type, "order", created
   select ?2, account_id, 'order.created', json_object('id', id, 'account_id', account_id,
     'status', status, 'product_id', iif(json_array_length(items) = 1, items ->> '$[0].product_id', null),
     'quantity', quantity, 'items', json(items), 'total', total, 'currency', currency,
-    'customer', json(customer), 'reference', reference, 'tracking_number', tracking_number,
+    'payment', null, 'customer', json(customer), 'reference', reference, 'tracking_number', tracking_number,
     'created_at', created_at, 'updated_at', updated_at), created_at
   from orders where id = +?1 returning "order"`;
 
