@@ -14,7 +14,12 @@ import { startStage } from "./stage.ts";
 const CALLS = 800;
 const FILE = join(ROOT, ".wrangler", "bench.cpuprofile");
 
-export async function profile(build: Build, name: string, via: Interface): Promise<void> {
+export async function profile(
+  build: Build,
+  name: string,
+  via: Interface,
+  callers: number,
+): Promise<void> {
   const prepare = cases[oneOf([...Object.keys(cases), "start"], name)];
   const cold = { ...build, wrapper: "unloaded" as const, storageOf: "warm" };
   await using stage = await startStage({ warm: build, cold }, { inspect: true });
@@ -22,11 +27,11 @@ export async function profile(build: Build, name: string, via: Interface): Promi
   const target = await stage.target(worker);
   if (prepare) {
     await fillPages(target);
-    await target.play(await prepare(target, CALLS), { via });
+    await target.play(await prepare(target, CALLS), { via, callers });
   }
   const calls = prepare ? await prepare(target, CALLS) : [load];
   const recorded = await record(await stage.inspectorUrl(worker), () =>
-    target.play(calls, { via: prepare ? via : "HTTP" }),
+    target.play(calls, { via: prepare ? via : "HTTP", callers }),
   );
 
   mkdirSync(join(FILE, ".."), { recursive: true });

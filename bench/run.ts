@@ -21,7 +21,11 @@ const partNames = Object.keys(parts) as (keyof typeof parts)[];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { profile: { type: "string" }, via: { type: "string", default: "HTTP" } },
+  options: {
+    profile: { type: "string" },
+    via: { type: "string", default: "HTTP" },
+    callers: { type: "string", default: "1" },
+  },
 });
 const chosen = positionals.map((name) => oneOf(partNames, name));
 const via = oneOf(INTERFACES, values.via);
@@ -30,5 +34,5 @@ console.log(`${availableParallelism()} cores, ${cpus()[0]?.model}, load ${loadav
 console.log("A figure with brackets is the median of its rounds (lowest–highest).");
 
 const build = buildWorker();
-if (values.profile) await profile(build, values.profile, via);
+if (values.profile) await profile(build, values.profile, via, Number(values.callers));
 else for (const name of chosen.length > 0 ? chosen : partNames) await parts[name](build);
