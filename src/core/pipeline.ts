@@ -70,7 +70,7 @@ async function checkAndRun(
   if (deprecated && Date.parse(deprecated.sunset) <= Date.now()) throw operationSunset(deprecated);
   authorize(identified, operation);
   if (kind === "write" && settings.MAINTENANCE && !worksInMaintenance) throw maintenance;
-  const parsed = parseInput(operation, await read());
+  const { input, idempotency } = parseInput(operation, await read());
 
   let caller = identified;
   function hasScope(scope: string): boolean {
@@ -83,7 +83,10 @@ async function checkAndRun(
     async (cause) => {
       if (cause instanceof GrantChanged) caller = await adopt(cause, context);
       const now = authorize(caller, operation);
-      return operation.run({ ...parsed, caller, now, env, settings, origin, hasScope }, context);
+      return operation.run(
+        { input, idempotency, caller, now, env, settings, origin, hasScope },
+        context,
+      );
     },
   );
 }

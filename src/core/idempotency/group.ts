@@ -8,8 +8,8 @@ import { StorageError } from "../storage.ts";
 import { abortConditionsIn } from "./statements.ts";
 import { TRIPPED } from "./tables.ts";
 
-const GATHER_MS = 1;
-const MAX_MEMBERS = 24;
+const GATHER_MS = 2;
+const MAX_MEMBERS = 32;
 /** One refusal undoes its whole group. For this long after one, more are expected. */
 const WARY_MS = 1000;
 /** Below this, a trip to screen a group for refusals costs more than the group saves. */

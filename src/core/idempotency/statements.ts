@@ -2,6 +2,7 @@ import { and, eq, gt, type Query, type SQL, type SQLWrapper, sql } from "drizzle
 import type { Signal } from "../context.ts";
 import { once } from "../once.ts";
 import { compile, type Values } from "../sql/batch.ts";
+import { existsOf } from "../sql/exists.ts";
 import { type CompiledGuard, compileGuards, type Guards } from "../sql/guard.ts";
 import { type Placeholders, placeholder } from "../sql/prepared.ts";
 import { db, type JsonQuery, selectJson } from "../sql/select.ts";
@@ -117,10 +118,13 @@ export const queriesOf = ({ guards, writes, store }: WriteStatements): Query[] =
 const ABORT = "insert into tripwire ";
 
 /** Aborts the batch if any of the queries has a row. */
-export const abortIfAny = (queries: Query[]): Query => ({
-  sql: `${ABORT}select 1 where ${queries.map(({ sql }) => `exists (${sql})`).join(" or ")}`,
-  params: queries.flatMap(({ params }) => params),
-});
+export function abortIfAny(queries: Query[]): Query {
+  const conditions = queries.map(existsOf);
+  return {
+    sql: `${ABORT}select 1 where ${conditions.map(({ sql }) => sql).join(" or ")}`,
+    params: conditions.flatMap(({ params }) => params),
+  };
+}
 
 /** The same tests as plain reads: each has a row if it would abort the batch. */
 export const abortConditionsIn = (batch: Query[]): Query[] =>
