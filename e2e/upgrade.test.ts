@@ -193,6 +193,7 @@ it("brings a project of 0.1.0 to this release as CHANGELOG.md says, with its dat
     keys,
   ]);
 
+  await shell("rm -r public/assets");
   const command = [
     "npm",
     "exec",

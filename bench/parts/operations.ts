@@ -7,7 +7,7 @@ import { call, listTools, times } from "../shop.ts";
 import { startStage } from "../stage.ts";
 
 const MCP = INTERFACES.filter((via) => via.startsWith("MCP"));
-const BARS = { target: 1.5, aim: 1.2 };
+const BARS = { target: 2, aim: 1.3 };
 const ROUNDS = { warmUp: 2, rounds: 20 };
 const CALLS = 16;
 

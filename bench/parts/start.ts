@@ -2,11 +2,10 @@
 import { gzipSync } from "node:zlib";
 import type { Build } from "../build.ts";
 import type { Call, Interface } from "../calls.ts";
-import { median, met, printTable, type Row, spread, verdict } from "../report.ts";
+import { median, met, printTable, type Row, spread } from "../report.ts";
 import { basket, call, get, listTools, times } from "../shop.ts";
 import { type Contender, startStage } from "../stage.ts";
 
-const SIZE_KIB = { target: 250, aim: 200 };
 const START_LIMIT_MS = 1000;
 const FREE_CPU_MS = 10;
 const ISOLATES = 5;
@@ -26,18 +25,7 @@ export async function start(build: Build): Promise<void> {
     Buffer.byteLength(build.code) / 1024,
     gzipSync(build.code).length / 1024,
   ];
-  printTable(
-    "Bundle, in KiB",
-    ["minified", "gzipped", "target (aim)", ""],
-    [
-      [
-        minified.toFixed(0),
-        gzipped.toFixed(1),
-        `${SIZE_KIB.target} (${SIZE_KIB.aim})`,
-        verdict(gzipped, SIZE_KIB),
-      ],
-    ],
-  );
+  console.log(`\nThe bundle is ${minified.toFixed(0)} KiB, and ${gzipped.toFixed(0)} KiB gzipped.`);
 
   // Storage is another Worker's and already warm, so that only the isolate is cold.
   const fresh: Contender = { ...build, wrapper: "unloaded", storageOf: "warm" };

@@ -1,4 +1,4 @@
-import { and, eq, gt, inArray, or } from "drizzle-orm";
+import { and, eq, gt, inArray, or, sql } from "drizzle-orm";
 import {
   defineList,
   events,
@@ -41,7 +41,7 @@ export function listEvents(outline: Outline) {
     problems: [unknownEvent],
     pagesById: true,
 
-    handler({ input: { after }, caller, hasScope }) {
+    handler({ input: { after, cursor }, caller, hasScope }) {
       const readable = outline.events.filter((event) => event.scopes.some(hasScope));
       const ofAllAccounts = readable.filter((event) => hasScope(event.allAccountsScope ?? "admin"));
       const isAmong = (kinds: typeof readable) =>
@@ -51,11 +51,13 @@ export function listEvents(outline: Outline) {
         );
 
       const isOwn = and(eq(events.accountId, caller.accountId), isAmong(readable));
+      // The + makes SQLite start from the caller's place, and not from the oldest event.
+      const seq = after || cursor ? sql`+${events.seq}` : sql`${events.seq}`;
       // An account's own events have no gap. Those of all accounts have none after the last pruned.
       const visible =
         ofAllAccounts.length === 0
           ? isOwn
-          : and(gt(events.seq, lastPrunedSeq), or(isAmong(ofAllAccounts), isOwn));
+          : and(gt(seq, lastPrunedSeq), or(isAmong(ofAllAccounts), isOwn));
       return {
         // An empty page would tell a poller, wrongly and for ever, that nothing has happened.
         guards: after ? [mustExist(events, and(eq(events.id, after), visible), unknownEvent)] : [],

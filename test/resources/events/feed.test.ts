@@ -114,3 +114,20 @@ describe("the cron", () => {
     expect(await ticketIdsIn(agent)).toEqual(ids.slice(1));
   });
 });
+
+it("reads no more rows for an admin who polls from a late event", async () => {
+  const agent = await newKey();
+  for (let bought = 0; bought < 30; bought++) await buyTicket(agent);
+  const last = (await must("GET /events?limit=100", agent)).at(-1);
+  for (const place of ["after", "cursor"]) {
+    let rowsRead = 0;
+    const { stop } = interceptStorage(async ({ target }, proceed) => {
+      const results = await proceed();
+      for (const { meta } of target === "d1" ? results : []) rowsRead += meta.rows_read;
+      return results;
+    });
+    expect(await asAdmin(`GET /events?${place}=${last.id}`)).toEqual([]);
+    stop();
+    expect(rowsRead).toBeLessThan(20);
+  }
+});
