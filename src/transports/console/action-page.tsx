@@ -22,35 +22,40 @@ import {
 import { Frame } from "./frame.tsx";
 import { withLinks } from "./mentions.tsx";
 import { findRecord, titleOf } from "./records.ts";
+import { type ConsoleRequest, call, may, pathInput, type Reply } from "./request.ts";
 import { resultPage } from "./result-page.tsx";
 import { keepingSecrets } from "./secrets.ts";
 import type { Action } from "./site-map.ts";
 import { isEdit, placeErrors, readChanges } from "./submit.ts";
-import { call, may, pathInput, type Reply, type Visit } from "./visit.ts";
 import { problemInWords } from "./wording.ts";
 
-export async function actionPage(visit: Visit, action: Action, ids: string[]): Promise<Response> {
-  const { c } = visit;
+export async function actionPage(
+  request: ConsoleRequest,
+  action: Action,
+  ids: string[],
+): Promise<Response> {
+  const { c } = request;
   const { page, operation, hints } = action;
   const subject = page?.isList ? page.parent : page;
-  const found = subject && may(visit, subject) ? await findRecord(visit, subject, ids) : undefined;
+  const found =
+    subject && may(request, subject) ? await findRecord(request, subject, ids) : undefined;
   const isPost = c.req.method === "POST";
   // A posted form goes on regardless: it may repeat the one that removed the record.
-  if (subject && found?.problem && !isPost) return failedPage(visit, subject, found);
+  if (subject && found?.problem && !isPost) return failedPage(request, subject, found);
 
   const record = found?.data;
-  const fill = (record && hints.fill?.(record as never, visit.caller)) ?? {};
+  const fill = (record && hints.fill?.(record as never, request.caller)) ?? {};
   const filled = Object.keys(fill);
   const shapes = askedFields(action, ids).filter(
     ({ name }) => !filled.includes(name) && !(isEdit(action) && name === "clear"),
   );
   const backTo = record ? subject : page;
   const back = {
-    label: subject && record ? titleOf(visit, subject, record) : (page?.label ?? "Home"),
+    label: subject && record ? titleOf(request, subject, record) : (page?.label ?? "Home"),
     address: pageAddress(backTo, ids),
   };
   const form = {
-    visit,
+    request,
     action,
     ids,
     record,
@@ -61,25 +66,25 @@ export async function actionPage(visit: Visit, action: Action, ids: string[]): P
   };
   if (isPost) return submit({ ...form, typed: new URLSearchParams(await c.req.text()) });
 
-  if (!applies(visit, action, record)) {
+  if (!applies(request, action, record)) {
     return c.html(
-      <Frame visit={visit} page={page} title={operation.summary} back={back}>
+      <Frame request={request} page={page} title={operation.summary} back={back}>
         <Notice tone="warn">This cannot be done now. It may have been done already.</Notice>
       </Frame>,
     );
   }
   const showsRecord = record && !page?.isList && ["PATCH", "PUT"].includes(operation.method);
   const typed = showsRecord
-    ? formOf(visit, shapes, record)
-    : withDefaults(visit, shapes, new URLSearchParams());
+    ? formOf(request, shapes, record)
+    : withDefaults(request, shapes, new URLSearchParams());
   if (isEdit(action)) typed.set(ORIGINAL, String(typed));
   for (const name of filled) typed.set(name, fill[name] ?? "");
   return c.html(<FormPage {...form} typed={typed} />);
 }
 
 async function submit(form: Form): Promise<Response> {
-  const { visit, action, ids, shapes, filled, typed, formKey } = form;
-  const { c } = visit;
+  const { request, action, ids, shapes, filled, typed, formKey } = form;
+  const { c } = request;
   const [intent, list = ""] = (typed.get(INTENT) ?? "").split(" ");
   if (intent === "add") typed.set(rowsName(list), String(rowCount(typed, list) + 1));
   // Enter in a picker's search box means Find, and never the form's own button.
@@ -90,8 +95,8 @@ async function submit(form: Form): Promise<Response> {
 
   const { operation, output } = (intent === "preview" && action.preview) || action;
   const read = isEdit(action)
-    ? readChanges(visit, action, shapes, typed)
-    : readForm(visit, shapes, typed);
+    ? readChanges(request, action, shapes, typed)
+    : readForm(request, shapes, typed);
   const fields = {
     ...read.fields,
     ...Object.fromEntries(filled.map((name) => [name, typed.get(name)])),
@@ -99,30 +104,30 @@ async function submit(form: Form): Promise<Response> {
   };
   if (read.errors.size > 0) {
     const { findings } = validate(operation.input, fields);
-    const { errors } = placeErrors(visit, action.input, read, findings);
+    const { errors } = placeErrors(request, action.input, read, findings);
     return c.html(<FormPage {...form} errors={errors} notice={<Refused errors={errors} />} />, 422);
   }
 
   const isWrite = operation.kind === "write";
   const reply = await (isWrite
     ? keepingSecrets(
-        visit,
+        request,
         formKey,
-        call(visit, operation, { ...fields, idempotency_key: formKey }),
+        call(request, operation, { ...fields, idempotency_key: formKey }),
       )
-    : call(visit, operation, fields));
+    : call(request, operation, fields));
   const { problem, data = {} } = reply;
   if (!problem && isWrite) return leave(form, reply);
   if (!problem)
     return c.html(
-      <FormPage {...form} answer={<Details visit={visit} shape={output} record={data} />} />,
+      <FormPage {...form} answer={<Details request={request} shape={output} record={data} />} />,
     );
 
-  const { errors, arePlaced } = placeErrors(visit, action.input, read, problem.details.errors);
+  const { errors, arePlaced } = placeErrors(request, action.input, read, problem.details.errors);
   let notice: Child = (
     <Refused errors={errors}>
-      {!arePlaced && withLinks(visit, `${problemInWords(visit, problem, action.input)} `)}
-      <Advice visit={visit} problem={problem} />
+      {!arePlaced && withLinks(request, `${problemInWords(request, problem, action.input)} `)}
+      <Advice request={request} problem={problem} />
     </Refused>
   );
   if (reply.isUnknown) notice = UNKNOWN;
@@ -140,17 +145,17 @@ async function submit(form: Form): Promise<Response> {
 }
 
 /** To the record's page, unless the answer holds something that no page would show. */
-function leave({ visit, action, ids, back }: Form, reply: Reply): Response | Promise<Response> {
+function leave({ request, action, ids, back }: Form, reply: Reply): Response | Promise<Response> {
   const { page, operation, output } = action;
-  const isShown = visit.site.pages.some((each) =>
+  const isShown = request.site.pages.some((each) =>
     output.members.every(({ name }) => each.output.members.some((known) => known.name === name)),
   );
   const created = operation.status === 201 && reply.data?.id ? page?.record : undefined;
   const target = created ?? page;
-  if (reply.revealed || !isShown || !target || !may(visit, target)) {
-    return resultPage(visit, action, reply, back);
+  if (reply.revealed || !isShown || !target || !may(request, target)) {
+    return resultPage(request, action, reply, back);
   }
   const targetIds = created ? idsOfRecord(created, ids, reply.data?.id) : ids;
   const query = { [reply.replayed ? "repeated" : "done"]: operation.id };
-  return visit.c.redirect(pageAddress(target, targetIds, query), 303);
+  return request.c.redirect(pageAddress(target, targetIds, query), 303);
 }

@@ -3,11 +3,11 @@ import type { FC } from "hono/jsx";
 import { ownFieldNames } from "../../core/operations/operation.ts";
 import { actionAddress, FORM_KEY } from "./addresses.ts";
 import { askedFields } from "./form-values.ts";
+import { type ConsoleRequest, type Data, may } from "./request.ts";
 import type { Action, Page } from "./site-map.ts";
-import { type Data, may, type Visit } from "./visit.ts";
 
-export const applies = (visit: Visit, { hints }: Action, record?: Data): boolean =>
-  !record || (hints.when?.(record as never, visit.caller) ?? true);
+export const applies = (request: ConsoleRequest, { hints }: Action, record?: Data): boolean =>
+  !record || (hints.when?.(record as never, request.caller) ?? true);
 
 export const isIrreversible = ({ operation }: Action): boolean =>
   operation.consequence === "irreversible" || operation.method === "DELETE";
@@ -24,16 +24,16 @@ function isDirect(action: Action, ids: string[]): boolean {
 }
 
 interface ButtonsProps {
-  visit: Visit;
+  request: ConsoleRequest;
   page?: Page;
   ids?: string[];
   /** The page's record, or the one that its list is nested in. */
   record?: Data;
 }
 
-export const Buttons: FC<ButtonsProps> = ({ visit, page, ids = [], record }) => {
-  const actions = visit.site.actions
-    .filter((each) => each.page === page && may(visit, each) && applies(visit, each, record))
+export const Buttons: FC<ButtonsProps> = ({ request, page, ids = [], record }) => {
+  const actions = request.site.actions
+    .filter((each) => each.page === page && may(request, each) && applies(request, each, record))
     .sort((a, b) => Number(isDestructive(a)) - Number(isDestructive(b)));
   return (
     <div class="actions">

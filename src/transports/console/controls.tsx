@@ -5,16 +5,16 @@ import { Field } from "../../pages/layout.tsx";
 import { INTENT, isCheckboxes, rowNames, rowsName } from "./form-values.ts";
 import { withLinks } from "./mentions.tsx";
 import { Picker, pickerSource } from "./picker.tsx";
+import type { ConsoleRequest } from "./request.ts";
 import { type Option, Select } from "./select.tsx";
 import type { Shape } from "./shape.ts";
 import { choiceInWords, countryName, timeInWords } from "./values.tsx";
-import type { Visit } from "./visit.ts";
 import { helpFor, inSentence } from "./wording.ts";
 
 const LONGEST_LINE = 500;
 
 export interface FormState {
-  visit: Visit;
+  request: ConsoleRequest;
   typed: URLSearchParams;
   /** By the control's name. */
   errors: Map<string, string>;
@@ -30,7 +30,7 @@ interface ControlProps {
   name: string;
 }
 
-function optionsOf({ visit }: FormState, shape: Shape, chosen: string[]): Option[] | undefined {
+function optionsOf({ request }: FormState, shape: Shape, chosen: string[]): Option[] | undefined {
   if (shape.kind === "flag") return Object.entries({ true: "Yes", false: "No" });
   if (shape.kind === "country") {
     return [...Object.keys(iso31661Alpha2ToAlpha3), "XK"]
@@ -39,13 +39,13 @@ function optionsOf({ visit }: FormState, shape: Shape, chosen: string[]): Option
   }
   if (shape.kind !== "choice") return undefined;
   return shape.choices
-    .filter((choice) => chosen.includes(choice) || (shape.offers?.(choice, visit.caller) ?? true))
-    .map((choice) => [choice, shape.words?.[choice] ?? choiceInWords(visit, choice)]);
+    .filter((choice) => chosen.includes(choice) || (shape.offers?.(choice, request.caller) ?? true))
+    .map((choice) => [choice, shape.words?.[choice] ?? choiceInWords(request, choice)]);
 }
 
-function labelFor({ visit, isFilter, isEdit }: FormState, shape: Shape): string {
+function labelFor({ request, isFilter, isEdit }: FormState, shape: Shape): string {
   const notes = [
-    shape.kind === "money" && visit.currency,
+    shape.kind === "money" && request.currency,
     shape.kind === "time" && "UTC",
     !shape.required && !isFilter && !isEdit && shape.kind !== "list" && "optional",
   ].filter(Boolean);
@@ -53,17 +53,17 @@ function labelFor({ visit, isFilter, isEdit }: FormState, shape: Shape): string 
 }
 
 const Single: FC<ControlProps> = ({ state, shape, name }) => {
-  const { visit, typed, errors, isFilter } = state;
+  const { request, typed, errors, isFilter } = state;
   const value = typed.get(name) ?? "";
   const options = optionsOf(state, shape, [value]);
-  const source = pickerSource(visit, shape);
+  const source = pickerSource(request, shape);
   const blank = isFilter ? (shape.initial === undefined ? "Any" : undefined) : "Choose…";
-  const clock = shape.kind === "time" && `It is now ${timeInWords(visit, new Date())}.`;
+  const clock = shape.kind === "time" && `It is now ${timeInWords(request, new Date())}.`;
   const error = errors.get(name);
 
   function control(it: { id: string; name: string }): Child {
     if (source)
-      return <Picker {...{ visit, typed, source, blank }} label={shape.label} control={it} />;
+      return <Picker {...{ request, typed, source, blank }} label={shape.label} control={it} />;
     if (options) return <Select control={it} {...{ options, value, blank }} />;
     const isLong = shape.kind === "text" && shape.max > LONGEST_LINE && Number.isFinite(shape.max);
     // A browser drops a textarea's first line break.
@@ -85,8 +85,8 @@ const Single: FC<ControlProps> = ({ state, shape, name }) => {
     <Field
       name={name}
       label={labelFor(state, shape)}
-      hint={[!isFilter && helpFor(visit, shape), clock].filter(Boolean).join(" ")}
-      error={error && withLinks(visit, error)}
+      hint={[!isFilter && helpFor(request, shape), clock].filter(Boolean).join(" ")}
+      error={error && withLinks(request, error)}
       control={control}
     />
   );
@@ -132,7 +132,7 @@ const Rows: FC<ControlProps> = ({ state, shape, name }) => {
 const Control: FC<ControlProps> = (props) => {
   const { state, shape, name } = props;
   if (shape.kind !== "group" && shape.kind !== "list") return <Single {...props} />;
-  const [error, help] = [state.errors.get(name), helpFor(state.visit, shape)];
+  const [error, help] = [state.errors.get(name), helpFor(state.request, shape)];
   const choices =
     isCheckboxes(shape) && optionsOf(state, shape.entry as Shape, state.typed.getAll(name));
   return (
@@ -141,7 +141,7 @@ const Control: FC<ControlProps> = (props) => {
       {help && <p class="hint">{help}</p>}
       {error && (
         <p class="error" role="alert">
-          {withLinks(state.visit, error)}
+          {withLinks(state.request, error)}
         </p>
       )}
       {choices ? (

@@ -3,13 +3,13 @@
 import { isEmpty } from "es-toolkit/compat";
 import type { FC } from "hono/jsx";
 import { TITLES } from "./records.ts";
+import type { ConsoleRequest, Data } from "./request.ts";
 import type { Shape } from "./shape.ts";
 import { columnOf, isSection, isTable, Table } from "./tables.tsx";
 import { Members, show } from "./values.tsx";
-import type { Data, Visit } from "./visit.ts";
 
 interface DetailsProps {
-  visit: Visit;
+  request: ConsoleRequest;
   shape: Shape;
   record: Data;
   /** Members that the page shows in another place. */
@@ -17,8 +17,8 @@ interface DetailsProps {
 }
 
 /** A card of the plain members, and one for each table or group. */
-export const Details: FC<DetailsProps> = ({ visit, shape, record, without = [] }) => {
-  const props = { visit, shape, record, value: record };
+export const Details: FC<DetailsProps> = ({ request, shape, record, without = [] }) => {
+  const props = { request, shape, record, value: record };
   if (shape.kind !== "group") return <div class="card">{show(props)}</div>;
   const members = shape.members.filter(
     ({ name, hidden }) => !hidden && !["id", "currency", ...without].includes(name),
@@ -47,7 +47,7 @@ export const Details: FC<DetailsProps> = ({ visit, shape, record, without = [] }
                 columns={(section.entry?.members ?? [])
                   .filter(({ hidden }) => !hidden)
                   .sort((a, b) => Number(TITLES.includes(b.name)) - Number(TITLES.includes(a.name)))
-                  .map((member) => columnOf(visit, member, member.name, record))}
+                  .map((member) => columnOf(request, member, member.name, record))}
               />
             ) : (
               <Members {...props} value={record[section.name]} members={section.members} />

@@ -8,37 +8,44 @@ import { SignOut } from "../../sign-in/pages.tsx";
 import { HOME } from "./addresses.ts";
 import { Frame } from "./frame.tsx";
 import { withLinks } from "./mentions.tsx";
+import type { ConsoleRequest, Reply } from "./request.ts";
 import type { Page } from "./site-map.ts";
-import type { Reply, Visit } from "./visit.ts";
 import { problemInWords } from "./wording.ts";
 
 /** The same for a record that does not exist as for one that this key may not see. */
-export const NotHere: FC<{ visit: Visit; title: string }> = ({ visit, title }) => (
-  <Frame visit={visit} title={title}>
+export const NotHere: FC<{ request: ConsoleRequest; title: string }> = ({ request, title }) => (
+  <Frame request={request} title={title}>
     <div class="card">
       <p>
         Either the address is wrong, or this page is not for the key that you signed in with. If you
         were sent this link, sign out and then sign in with another key: you will come back here.
       </p>
-      <SignOut keyName={visit.keyName} next={new URL(visit.c.req.url).pathname} />
+      <SignOut keyName={request.keyName} next={new URL(request.c.req.url).pathname} />
     </div>
     <a href={HOME}>Start from the home page</a>
   </Frame>
 );
 
-export const Failure: FC<{ visit: Visit; problem: Problem }> = ({ visit, problem }) => (
+export const Failure: FC<{ request: ConsoleRequest; problem: Problem }> = ({
+  request,
+  problem,
+}) => (
   <Notice tone="bad">
-    {withLinks(visit, problemInWords(visit, problem))} <Advice visit={visit} problem={problem} />
+    {withLinks(request, problemInWords(request, problem))}{" "}
+    <Advice request={request} problem={problem} />
   </Notice>
 );
 
 /** What to do about a failure that the person did not cause. */
-export const Advice: FC<{ visit: Visit; problem: Problem }> = ({ visit, problem: { type } }) => (
+export const Advice: FC<{ request: ConsoleRequest; problem: Problem }> = ({
+  request,
+  problem: { type },
+}) => (
   <>
     {type.recovery === "wait" && "Try again in a moment. "}
     {type.status >= 500 && (
       <>
-        If you ask for help, quote <code>{visit.c.var.context.requestId}</code>.
+        If you ask for help, quote <code>{request.c.var.context.requestId}</code>.
       </>
     )}
   </>
@@ -48,13 +55,17 @@ export const statusCode = ({ status }: Reply<unknown>): ContentfulStatusCode =>
   status as ContentfulStatusCode;
 
 /** For a page whose record could not be read. */
-export function failedPage(visit: Visit, page: Page, reply: Reply): Response | Promise<Response> {
+export function failedPage(
+  request: ConsoleRequest,
+  page: Page,
+  reply: Reply,
+): Response | Promise<Response> {
   if (!reply.problem || [404, 422].includes(reply.status)) {
-    return visit.c.html(<NotHere visit={visit} title={`${page.label} not found`} />, 404);
+    return request.c.html(<NotHere request={request} title={`${page.label} not found`} />, 404);
   }
-  return visit.c.html(
-    <Frame visit={visit} page={page} title="That did not work">
-      <Failure visit={visit} problem={reply.problem} />
+  return request.c.html(
+    <Frame request={request} page={page} title="That did not work">
+      <Failure request={request} problem={reply.problem} />
     </Frame>,
     statusCode(reply),
   );

@@ -8,14 +8,14 @@ import { Details } from "./details.tsx";
 import { INTENT, ORIGINAL } from "./form-values.ts";
 import { Frame, type Link } from "./frame.tsx";
 import { inHeading } from "./record-page.tsx";
+import { type ConsoleRequest, type Data, may } from "./request.ts";
 import type { Shape } from "./shape.ts";
 import type { Action } from "./site-map.ts";
 import { clearableIn, isEdit } from "./submit.ts";
-import { type Data, may, type Visit } from "./visit.ts";
 import { purposeOf } from "./wording.ts";
 
 export interface Form {
-  visit: Visit;
+  request: ConsoleRequest;
   action: Action;
   ids: string[];
   /** The record that it acts on, or within. */
@@ -63,15 +63,15 @@ export const USED = (
 );
 
 export const FormPage: FC<Form & Outcome> = (props) => {
-  const { visit, action, ids, record, back, shapes, filled, typed, formKey } = props;
+  const { request, action, ids, record, back, shapes, filled, typed, formKey } = props;
   const { errors = new Map(), notice, answer } = props;
   const { operation, page, preview, hints } = action;
   const removable = clearableIn(action).filter((name) => record?.[name] != null);
-  const state = { visit, typed, errors, removable, isEdit: isEdit(action) };
+  const state = { request, typed, errors, removable, isEdit: isEdit(action) };
   const purpose =
-    hints.note?.((record ?? {}) as never, visit.caller) ?? purposeOf(operation.description);
+    hints.note?.((record ?? {}) as never, request.caller) ?? purposeOf(operation.description);
   return (
-    <Frame visit={visit} page={page} title={operation.summary} back={back}>
+    <Frame request={request} page={page} title={operation.summary} back={back}>
       <div class="column">
         {notice}
         {answer}
@@ -93,7 +93,7 @@ export const FormPage: FC<Form & Outcome> = (props) => {
             <button type="submit" class={isDestructive(action) ? "danger" : "primary"}>
               {isEdit(action) ? "Save" : action.label}
             </button>
-            {preview && may(visit, preview) && (
+            {preview && may(request, preview) && (
               <button type="submit" name={INTENT} value="preview">
                 {preview.label}
               </button>
@@ -105,7 +105,7 @@ export const FormPage: FC<Form & Outcome> = (props) => {
           <>
             <h2>{back.label}</h2>
             <Details
-              visit={visit}
+              request={request}
               shape={page.output}
               record={record}
               without={inHeading(page, record)}

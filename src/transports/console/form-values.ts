@@ -1,8 +1,8 @@
 // Between an operation's input and the text of a form. A control's name is its field's path.
 import { editableMoney, parseMoney } from "../../pages/money.ts";
+import type { ConsoleRequest, Data } from "./request.ts";
 import type { Shape } from "./shape.ts";
 import type { Action, Page } from "./site-map.ts";
-import type { Data, Visit } from "./visit.ts";
 
 const MAX_ROWS = 100;
 
@@ -31,40 +31,45 @@ export const rowCount = (typed: URLSearchParams, name: string): number =>
 export const rowNames = (typed: URLSearchParams, name: string): string[] =>
   Array.from({ length: rowCount(typed, name) }, (_, at) => `${name}[${at}]`);
 
-function toText(visit: Visit, { kind }: Shape, value: unknown): string {
-  if (kind === "money") return editableMoney(Number(value), visit.currency, visit.locale);
+function toText(request: ConsoleRequest, { kind }: Shape, value: unknown): string {
+  if (kind === "money") return editableMoney(Number(value), request.currency, request.locale);
   if (kind !== "time") return typeof value === "object" ? JSON.stringify(value) : String(value);
   return new Date(String(value)).toISOString().slice(0, "2099-01-01T00:00".length);
 }
 
-function entriesOf(visit: Visit, shape: Shape, name: string, value: unknown): string[][] {
+function entriesOf(
+  request: ConsoleRequest,
+  shape: Shape,
+  name: string,
+  value: unknown,
+): string[][] {
   const { entry, members, kind } = shape;
   if (value == null) return [];
   if (entry && Array.isArray(value)) {
     if (isCheckboxes(shape)) return value.map((choice) => [name, String(choice)]);
-    const rows = value.flatMap((row, at) => entriesOf(visit, entry, `${name}[${at}]`, row));
+    const rows = value.flatMap((row, at) => entriesOf(request, entry, `${name}[${at}]`, row));
     return [[rowsName(name), String(value.length)], ...rows];
   }
-  if (kind !== "group") return [[name, toText(visit, shape, value)]];
+  if (kind !== "group") return [[name, toText(request, shape, value)]];
   return members.flatMap((member) =>
-    entriesOf(visit, member, `${name}.${member.name}`, Object(value)[member.name]),
+    entriesOf(request, member, `${name}.${member.name}`, Object(value)[member.name]),
   );
 }
 
 /** A form that shows `record`. */
-export const formOf = (visit: Visit, shapes: Shape[], record: Data): URLSearchParams =>
+export const formOf = (request: ConsoleRequest, shapes: Shape[], record: Data): URLSearchParams =>
   new URLSearchParams(
-    shapes.flatMap((shape) => entriesOf(visit, shape, shape.name, record[shape.name])),
+    shapes.flatMap((shape) => entriesOf(request, shape, shape.name, record[shape.name])),
   );
 
 export function withDefaults(
-  visit: Visit,
+  request: ConsoleRequest,
   shapes: Shape[],
   typed: URLSearchParams,
 ): URLSearchParams {
   const unset = shapes.filter(({ name }) => !typed.has(name));
   const defaults = Object.fromEntries(unset.map(({ name, initial }) => [name, initial]));
-  return new URLSearchParams([...typed, ...formOf(visit, unset, defaults)]);
+  return new URLSearchParams([...typed, ...formOf(request, unset, defaults)]);
 }
 
 type Reading = { value?: unknown; error?: string };
@@ -85,14 +90,14 @@ function readInteger(text: string, locale: string): Reading {
   return /[.,]/.test(text) ? { error: "Enter a whole number, in digits alone." } : { value: text };
 }
 
-function fromText(visit: Visit, { kind }: Shape, text: string): Reading {
+function fromText(request: ConsoleRequest, { kind }: Shape, text: string): Reading {
   if (kind === "time") return readTime(text);
-  if (kind === "integer") return readInteger(text, visit.locale);
+  if (kind === "integer") return readInteger(text, request.locale);
   if (kind === "number" && /^-?\d+(\.\d+)?$/.test(text.trim())) return { value: Number(text) };
   // Browsers send every line break as CR LF.
   if (kind !== "money") return { value: text.replaceAll("\r\n", "\n") };
   const unsigned = text.trim().replace(/^[-−]/, "");
-  const { amount, error } = parseMoney(unsigned, visit.currency, visit.locale);
+  const { amount, error } = parseMoney(unsigned, request.currency, request.locale);
   return { value: amount && (unsigned === text.trim() ? amount : -amount), error };
 }
 
@@ -108,7 +113,11 @@ export interface FormInput {
   names: Map<string, string>;
 }
 
-export function readForm(visit: Visit, shapes: Shape[], typed: URLSearchParams): FormInput {
+export function readForm(
+  request: ConsoleRequest,
+  shapes: Shape[],
+  typed: URLSearchParams,
+): FormInput {
   const [errors, names] = [new Map<string, string>(), new Map<string, string>()];
 
   function readMembers(members: Shape[], name: string, path: string): Data {
@@ -138,7 +147,7 @@ export function readForm(visit: Visit, shapes: Shape[], typed: URLSearchParams):
     }
     const text = typed.get(name) ?? "";
     if (text.trim() === "") return undefined;
-    const { value, error } = fromText(visit, shape, text);
+    const { value, error } = fromText(request, shape, text);
     if (error) errors.set(name, error);
     return value ?? text;
   }

@@ -4,8 +4,8 @@ import { Layout, Notice } from "../../pages/layout.tsx";
 import { SignOut } from "../../sign-in/pages.tsx";
 import { HOME, pageAddress } from "./addresses.ts";
 import { ownIdsOf } from "./records.ts";
+import { type ConsoleRequest, may } from "./request.ts";
 import type { Page } from "./site-map.ts";
-import { may, type Visit } from "./visit.ts";
 
 export interface Link {
   label: string;
@@ -13,32 +13,32 @@ export interface Link {
 }
 
 /** Later resources build on earlier ones, so they are the daily work, and come first. */
-export function menuOf(visit: Visit): (Link & { page: Page; ids: string[] })[] {
-  const { resources } = visit.api;
+export function menuOf(request: ConsoleRequest): (Link & { page: Page; ids: string[] })[] {
+  const { resources } = request.api;
   const rank = ({ operation, isList }: Page): number => {
     const at = resources.findIndex(({ operations }) => operations?.includes(operation));
     const isSystem = at < 0 || at === resources.length - 1;
     if (!isList) return operation.scopes.length > 0 ? 1 : 2;
     return isSystem ? 0 : -1 - at;
   };
-  return visit.site.pages
-    .filter(({ list, parent }) => !list && !(parent?.list && may(visit, parent.list)))
+  return request.site.pages
+    .filter(({ list, parent }) => !list && !(parent?.list && may(request, parent.list)))
     .sort((a, b) => rank(a) - rank(b))
     .flatMap((page) => {
-      const ids = ownIdsOf(visit, page);
+      const ids = ownIdsOf(request, page);
       return ids ? { page, ids, label: page.label, address: pageAddress(page, ids) } : [];
     });
 }
 
-const Menu: FC<{ visit: Visit; page?: Page }> = ({ visit, page }) => {
-  const menu = menuOf(visit);
+const Menu: FC<{ request: ConsoleRequest; page?: Page }> = ({ request, page }) => {
+  const menu = menuOf(request);
   let section = page;
   while (section && !menu.some((entry) => entry.page === section)) {
     section = section.list ?? section.parent;
   }
   return (
     <>
-      <a href={HOME} aria-current={visit.c.req.path === HOME ? "page" : undefined}>
+      <a href={HOME} aria-current={request.c.req.path === HOME ? "page" : undefined}>
         Home
       </a>
       {menu.map((entry) => (
@@ -46,13 +46,13 @@ const Menu: FC<{ visit: Visit; page?: Page }> = ({ visit, page }) => {
           {entry.label}
         </a>
       ))}
-      <SignOut keyName={visit.keyName} next={HOME} />
+      <SignOut keyName={request.keyName} next={HOME} />
     </>
   );
 };
 
 /** Says what the form that led here has done. */
-const Done: FC<{ visit: Visit }> = ({ visit: { c, site } }) => {
+const Done: FC<{ request: ConsoleRequest }> = ({ request: { c, site } }) => {
   const { done, repeated } = c.req.query();
   const action = site.actions.find(({ operation }) => operation.id === (done ?? repeated));
   if (!action) return null;
@@ -65,7 +65,7 @@ const Done: FC<{ visit: Visit }> = ({ visit: { c, site } }) => {
 };
 
 interface FrameProps {
-  visit: Visit;
+  request: ConsoleRequest;
   title: string;
   page?: Page;
   back?: Link;
@@ -75,7 +75,7 @@ interface FrameProps {
 }
 
 export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
-  const { visit, title, page, back, about, status, buttons, children } = props;
+  const { request, title, page, back, about, status, buttons, children } = props;
   const heading = (
     <div class="heading">
       {back && (
@@ -92,12 +92,12 @@ export const Frame: FC<PropsWithChildren<FrameProps>> = (props) => {
   );
   return (
     <Layout
-      site={visit.api.title}
+      site={request.api.title}
       title={title}
-      nav={<Menu visit={visit} page={page} />}
+      nav={<Menu request={request} page={page} />}
       heading={heading}
     >
-      <Done visit={visit} />
+      <Done request={request} />
       {about && <p class="muted">{about}</p>}
       {children}
     </Layout>

@@ -6,23 +6,23 @@ import { Buttons } from "./buttons.tsx";
 import { Details } from "./details.tsx";
 import { Failure } from "./failures.tsx";
 import { Frame, menuOf } from "./frame.tsx";
+import { type ConsoleRequest, type Data, look, may, pathInput } from "./request.ts";
 import type { Page } from "./site-map.ts";
 import { Records } from "./tables.tsx";
-import { type Data, look, may, pathInput, type Visit } from "./visit.ts";
 
 const ROWS_SHOWN = 5;
 
 /** One thing that waits for this key, or nothing. */
 async function sectionFor(
-  visit: Visit,
+  request: ConsoleRequest,
   page: Page,
   ids: string[],
   waiting: Waiting,
 ): Promise<Child> {
   const { title, filter, scope, when = () => true } = waiting;
-  if (scope && !holdsScope(visit.caller, [scope])) return undefined;
+  if (scope && !holdsScope(request.caller, [scope])) return undefined;
   const input = { ...filter, ...pathInput(page.operation, ids) };
-  const { data, problem, nextCursor } = await look<Data | Data[]>(visit, page.operation, input);
+  const { data, problem, nextCursor } = await look<Data | Data[]>(request, page.operation, input);
   const rows = [data ?? []].flat().filter((row) => when(row as never));
   if (!problem && rows.length === 0) return undefined;
 
@@ -41,11 +41,11 @@ async function sectionFor(
         </a>
       </div>
       {problem ? (
-        <Failure visit={visit} problem={problem} />
+        <Failure request={request} problem={problem} />
       ) : page.isList ? (
         <div class="card">
           <Records
-            visit={visit}
+            request={request}
             list={page}
             ids={ids}
             rows={rows.slice(0, ROWS_SHOWN)}
@@ -53,30 +53,30 @@ async function sectionFor(
           />
         </div>
       ) : (
-        <Details visit={visit} shape={page.output} record={data as Data} />
+        <Details request={request} shape={page.output} record={data as Data} />
       )}
     </section>
   );
 }
 
-export async function homePage(visit: Visit): Promise<Response> {
-  const menu = menuOf(visit);
+export async function homePage(request: ConsoleRequest): Promise<Response> {
+  const menu = menuOf(request);
   const sections = await Promise.all(
     menu.flatMap(({ page, ids }) =>
-      (page.hints.waiting ?? []).map((waiting) => sectionFor(visit, page, ids, waiting)),
+      (page.hints.waiting ?? []).map((waiting) => sectionFor(request, page, ids, waiting)),
     ),
   );
   const shortcuts = menu.flatMap(({ page, ids }) =>
-    visit.site.actions
-      .filter((action) => action.page === page && page.isList && may(visit, action))
+    request.site.actions
+      .filter((action) => action.page === page && page.isList && may(request, action))
       .map((action) => (
         <a class="button" href={actionAddress(action, ids)}>
           {action.label}
         </a>
       )),
   );
-  return visit.c.html(
-    <Frame visit={visit} title="Waiting for you" buttons={<Buttons visit={visit} />}>
+  return request.c.html(
+    <Frame request={request} title="Waiting for you" buttons={<Buttons request={request} />}>
       {sections.some(Boolean) ? sections : <p class="card empty">Nothing is stuck or waiting.</p>}
       {shortcuts.length > 0 && (
         <>

@@ -3,35 +3,35 @@ import { countBy } from "es-toolkit/array";
 import type { FC } from "hono/jsx";
 import { hasNewSearch, INTENT, lastSearchName, searchName } from "./form-values.ts";
 import { moneyIn, ownIdsOf, search, shortId, titleById, titleOf } from "./records.ts";
+import { type ConsoleRequest, type Data, pathInput } from "./request.ts";
 import { type Option, Select } from "./select.tsx";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { columnNamesOf } from "./tables.tsx";
-import { type Data, pathInput, type Visit } from "./visit.ts";
 
 /** The list to choose from, if the field is an id and this key may read that list. */
-export function pickerSource(visit: Visit, { refers }: Shape): Page | undefined {
-  const list = visit.site.lists.get(refers ?? "");
-  return list && ownIdsOf(visit, list) && list;
+export function pickerSource(request: ConsoleRequest, { refers }: Shape): Page | undefined {
+  const list = request.site.lists.get(refers ?? "");
+  return list && ownIdsOf(request, list) && list;
 }
 
-function optionsOf(visit: Visit, list: Page, records: Data[]): Option[] {
+function optionsOf(request: ConsoleRequest, list: Page, records: Data[]): Option[] {
   const [first = ""] = columnNamesOf(list);
   const column = shapeAt(list.output, first);
   const hasCode = column?.kind === "text" && !column.refers;
   const options = records.map((record): Option => {
-    const detail = list.hints.detail?.(record as never, moneyIn(visit, record));
-    const words = [titleOf(visit, list, record), hasCode && record[first], detail];
+    const detail = list.hints.detail?.(record as never, moneyIn(request, record));
+    const words = [titleOf(request, list, record), hasCode && record[first], detail];
     return [String(record.id), words.filter(Boolean).join(" · ")];
   });
   const uses = countBy(options, ([, words]) => words);
   return options
     .map(([id, words]): Option => [id, uses[words] === 1 ? words : `${words} ${shortId(id)}`])
-    .sort(([, a], [, b]) => a.localeCompare(b, visit.locale, { numeric: true }));
+    .sort(([, a], [, b]) => a.localeCompare(b, request.locale, { numeric: true }));
 }
 
 interface PickerProps {
-  visit: Visit;
+  request: ConsoleRequest;
   typed: URLSearchParams;
   source: Page;
   label: string;
@@ -39,18 +39,25 @@ interface PickerProps {
   control: { id: string; name: string };
 }
 
-export const Picker: FC<PickerProps> = async ({ visit, typed, source, label, blank, control }) => {
+export const Picker: FC<PickerProps> = async ({
+  request,
+  typed,
+  source,
+  label,
+  blank,
+  control,
+}) => {
   const words = typed.get(searchName(control.name))?.trim() ?? "";
-  const input = pathInput(source.operation, ownIdsOf(visit, source) ?? []);
-  const { data = [], problem, nextCursor } = await search(visit, source, input, words);
-  const options = optionsOf(visit, source, data);
+  const input = pathInput(source.operation, ownIdsOf(request, source) ?? []);
+  const { data = [], problem, nextCursor } = await search(request, source, input, words);
+  const options = optionsOf(request, source, data);
 
   let value = typed.get(control.name) ?? "";
   const isOnlyMatch = data.length === 1 && !nextCursor && hasNewSearch(typed, control.name);
   // A filter must show what the table below it is filtered by.
-  if (isOnlyMatch && visit.c.req.method === "POST") value = String(data[0]?.id);
+  if (isOnlyMatch && request.c.req.method === "POST") value = String(data[0]?.id);
   if (value && !options.some(([id]) => id === value)) {
-    options.unshift([value, await titleById(visit, source.record as Page, value)]);
+    options.unshift([value, await titleById(request, source.record as Page, value)]);
   }
 
   return (

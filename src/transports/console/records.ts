@@ -5,9 +5,9 @@ import type { Follow, Status } from "../../core/hints.ts";
 import { unknownPath } from "../../core/problems/catalogue.ts";
 import { formatMoney } from "../../pages/money.ts";
 import { labelOf } from "./labels.ts";
+import { type ConsoleRequest, type Data, look, may, pathInput, type Reply } from "./request.ts";
 import { type Shape, shapeAt } from "./shape.ts";
 import { nounOf, type Page } from "./site-map.ts";
-import { type Data, look, may, pathInput, type Reply, type Visit } from "./visit.ts";
 
 const PAGE_SIZE = 100;
 const MAX_PAGES = 30;
@@ -16,7 +16,7 @@ const MAX_PAGES = 30;
 export const TITLES = ["name", "title"];
 
 export const moneyIn =
-  ({ currency, locale }: Visit, record?: Data): FormatMoney =>
+  ({ currency, locale }: ConsoleRequest, record?: Data): FormatMoney =>
   (amount) =>
     formatMoney(amount, /^[A-Z]{3}$/.exec(String(record?.currency))?.[0] ?? currency, locale);
 
@@ -32,9 +32,9 @@ export function asShortId(typed: string): string | undefined {
 const untitled = (page: Page, id: unknown): string =>
   `${labelOf(nounOf(page.operation))} ${shortId(id)}`;
 
-export function titleOf(visit: Visit, page: Page, record: Data): string {
+export function titleOf(request: ConsoleRequest, page: Page, record: Data): string {
   const title =
-    page.hints.title?.(record as never, moneyIn(visit, record)) ?? record.name ?? record.title;
+    page.hints.title?.(record as never, moneyIn(request, record)) ?? record.name ?? record.title;
   if (title) return String(title);
   return page.isList || page.list ? untitled(page, record.id) : page.label;
 }
@@ -49,12 +49,12 @@ export const hasStatus = ({ hints }: Page, { status }: Data): boolean =>
   Boolean(hints.status) || typeof status === "string";
 
 export async function statusOf(
-  visit: Visit,
+  request: ConsoleRequest,
   page: Page,
   record: Data,
 ): Promise<Status | undefined> {
   const follow = (member: string): Promise<unknown> =>
-    findReferred(visit, shapeAt(page.output, member), record[member]);
+    findReferred(request, shapeAt(page.output, member), record[member]);
   const own = await page.hints.status?.(record as never, follow as Follow);
   const { status } = record;
   if (own || typeof status !== "string") return own;
@@ -63,7 +63,7 @@ export async function statusOf(
 
 /** Reads on through a list until `enough` entries match. With `nextCursor`, it stopped early. */
 async function scan(
-  visit: Visit,
+  request: ConsoleRequest,
   { operation }: Page,
   input: Data,
   matches: (record: Data) => boolean,
@@ -72,7 +72,7 @@ async function scan(
   const found: Data[] = [];
   let { cursor } = input;
   for (let pages = 1; ; pages++) {
-    const reply = await look<Data[]>(visit, operation, { ...input, cursor, limit: PAGE_SIZE });
+    const reply = await look<Data[]>(request, operation, { ...input, cursor, limit: PAGE_SIZE });
     if (!reply.data) return reply;
     found.push(...reply.data.filter(matches));
     cursor = reply.nextCursor;
@@ -84,7 +84,7 @@ const fold = (text: string): string => deburr(text.normalize("NFKC")).toLowerCas
 
 /** Entries with these words in their title: by the list's own `q`, if it has one. Or by short id. */
 export function search(
-  visit: Visit,
+  request: ConsoleRequest,
   list: Page,
   input: Data,
   words: string,
@@ -92,54 +92,58 @@ export function search(
   const number = asShortId(words);
   const isNumber = Boolean(number) && words.includes("#");
   if (!words || ("q" in list.operation.input.shape && !isNumber)) {
-    return look(visit, list.operation, { ...input, ...(words && { q: words }), limit: PAGE_SIZE });
+    return look(request, list.operation, {
+      ...input,
+      ...(words && { q: words }),
+      limit: PAGE_SIZE,
+    });
   }
   const wanted = fold(words).split(/\s+/);
   const matches = (record: Data): boolean =>
     shortId(record.id) === number ||
-    wanted.every((word) => fold(titleOf(visit, list, record)).includes(word));
-  return scan(visit, list, input, matches, isNumber ? 1 : PAGE_SIZE);
+    wanted.every((word) => fold(titleOf(request, list, record)).includes(word));
+  return scan(request, list, input, matches, isNumber ? 1 : PAGE_SIZE);
 }
 
 export const hasGet = (page: Page): boolean => page.operation.kind !== "list";
 
 /** With no get operation, a record is sought in its list, under the filters and cursor of `from`. */
 export async function findRecord(
-  visit: Visit,
+  request: ConsoleRequest,
   page: Page,
   ids: string[],
   { from = {}, read = look }: { from?: Data; read?: typeof look } = {},
 ): Promise<Reply> {
-  if (hasGet(page)) return read(visit, page.operation, pathInput(page.operation, ids));
+  if (hasGet(page)) return read(request, page.operation, pathInput(page.operation, ids));
   const input = { ...from, ...pathInput(page.operation, ids.slice(0, -1)) };
   const isThis = ({ id }: Data): boolean => id === ids.at(-1);
-  const { data, ...reply } = await scan(visit, page, input, isThis, 1);
+  const { data, ...reply } = await scan(request, page, input, isThis, 1);
   return data?.length === 0 ? { status: 404, problem: unknownPath } : { ...reply, data: data?.[0] };
 }
 
 /** The ids with which this key can open a list that it has not come to through a record. */
-export function ownIdsOf(visit: Visit, list: Page): string[] | undefined {
-  const filled = list.hints.fill?.(undefined as never, visit.caller) ?? {};
+export function ownIdsOf(request: ConsoleRequest, list: Page): string[] | undefined {
+  const filled = list.hints.fill?.(undefined as never, request.caller) ?? {};
   const ids = list.operation.pathFields.map((field) => filled[field]);
-  return may(visit, list) && ids.every((id) => typeof id === "string") ? ids : undefined;
+  return may(request, list) && ids.every((id) => typeof id === "string") ? ids : undefined;
 }
 
 /** The page of the records that a field refers to, if this key can open it by an id alone. */
-export function referredPage(visit: Visit, refers?: string): Page | undefined {
-  const page = visit.site.lists.get(refers ?? "")?.record;
-  return page?.idCount === 1 && may(visit, page) ? page : undefined;
+export function referredPage(request: ConsoleRequest, refers?: string): Page | undefined {
+  const page = request.site.lists.get(refers ?? "")?.record;
+  return page?.idCount === 1 && may(request, page) ? page : undefined;
 }
 
 export async function findReferred(
-  visit: Visit,
+  request: ConsoleRequest,
   shape: Shape | undefined,
   id: unknown,
 ): Promise<Data | undefined> {
-  const page = referredPage(visit, shape?.refers);
-  return page && typeof id === "string" ? (await findRecord(visit, page, [id])).data : undefined;
+  const page = referredPage(request, shape?.refers);
+  return page && typeof id === "string" ? (await findRecord(request, page, [id])).data : undefined;
 }
 
-export async function titleById(visit: Visit, page: Page, id: string): Promise<string> {
-  const { data } = await findRecord(visit, page, [id]);
-  return data ? titleOf(visit, page, data) : untitled(page, id);
+export async function titleById(request: ConsoleRequest, page: Page, id: string): Promise<string> {
+  const { data } = await findRecord(request, page, [id]);
+  return data ? titleOf(request, page, data) : untitled(page, id);
 }

@@ -1,13 +1,13 @@
 import { Field, Notice } from "../../pages/layout.tsx";
 import { Details } from "./details.tsx";
 import { Frame, type Link } from "./frame.tsx";
+import type { ConsoleRequest, Reply } from "./request.ts";
 import type { Action } from "./site-map.ts";
-import type { Reply, Visit } from "./visit.ts";
 import { inSentence } from "./wording.ts";
 
 /** A write's answer, where no other page would show all of it. */
 export function resultPage(
-  visit: Visit,
+  request: ConsoleRequest,
   { operation, output, page }: Action,
   { data = {}, revealed = [], replayed }: Reply,
   back: Link,
@@ -18,8 +18,8 @@ export function resultPage(
   const lost = output.members.filter(
     ({ name }) => replayed && data[name] === null && !isKept(name),
   );
-  return visit.c.html(
-    <Frame visit={visit} page={page} title={operation.summary} back={back}>
+  return request.c.html(
+    <Frame request={request} page={page} title={operation.summary} back={back}>
       <div class="column">
         <Notice tone="good">
           <strong>Done.</strong>
@@ -45,7 +45,7 @@ export function resultPage(
             />
           </div>
         ))}
-        <Details visit={visit} shape={output} record={data} without={revealed} />
+        <Details request={request} shape={output} record={data} without={revealed} />
         <a class="button" href={back.address}>
           Continue
         </a>

@@ -1,7 +1,7 @@
 // A secret is only in a write's first answer, which a double click makes the browser throw away.
 // So that answer stays in this isolate's memory for a while, for the same form from the same key.
 import QuickLRU from "quick-lru";
-import type { Reply, Visit } from "./visit.ts";
+import type { ConsoleRequest, Reply } from "./request.ts";
 
 const KEPT_MS = 5 * 60_000;
 
@@ -13,7 +13,7 @@ const firstReplies = new QuickLRU<string, Promise<Reply | undefined>>({
 
 /** `sending` has passed every check of the pipeline before an earlier reply takes its place. */
 export async function keepingSecrets(
-  { c, caller }: Visit,
+  { c, caller }: ConsoleRequest,
   formKey: string,
   sending: Promise<Reply>,
 ): Promise<Reply> {

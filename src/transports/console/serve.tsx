@@ -7,8 +7,8 @@ import { NotHere } from "./failures.tsx";
 import { homePage } from "./home-page.tsx";
 import { listPage } from "./list-page.tsx";
 import { recordPage } from "./record-page.tsx";
+import { may, startRequest } from "./request.ts";
 import { siteMapOf } from "./site-map.ts";
-import { may, startVisit } from "./visit.ts";
 
 export async function serveConsole(c: PageContext, api: Api): Promise<Response> {
   const session = await findSession(c);
@@ -23,15 +23,15 @@ export async function serveConsole(c: PageContext, api: Api): Promise<Response> 
     return c.redirect(url.pathname + url.search, 303);
   }
 
-  const visit = startVisit(c, api, site, session);
+  const request = startRequest(c, api, site, session);
   // A posted form hears of a refusal from its call, and so keeps what was typed.
-  if (!action || c.req.method !== "POST") await visit.admitted;
+  if (!action || c.req.method !== "POST") await request.admitted;
   const screen = action ?? page;
-  if (screen && !may(visit, screen)) {
-    return c.html(<NotHere visit={visit} title="Your key does not allow this" />, 403);
+  if (screen && !may(request, screen)) {
+    return c.html(<NotHere request={request} title="Your key does not allow this" />, 403);
   }
-  if (action) return actionPage(visit, action, ids);
-  if (page) return (page.isList ? listPage : recordPage)(visit, page, ids);
-  if (/^\/console\/?$/.test(url.pathname)) return homePage(visit);
-  return c.html(<NotHere visit={visit} title="There is no such page" />, 404);
+  if (action) return actionPage(request, action, ids);
+  if (page) return (page.isList ? listPage : recordPage)(request, page, ids);
+  if (/^\/console\/?$/.test(url.pathname)) return homePage(request);
+  return c.html(<NotHere request={request} title="There is no such page" />, 404);
 }

@@ -2,9 +2,9 @@
 import { isEqual } from "es-toolkit/predicate";
 import type { FieldError } from "../../core/problems/problem.ts";
 import { type FormInput, ORIGINAL, readForm } from "./form-values.ts";
+import type { ConsoleRequest } from "./request.ts";
 import { type Shape, shapeAt } from "./shape.ts";
 import type { Action } from "./site-map.ts";
-import type { Visit } from "./visit.ts";
 import { errorInWords } from "./wording.ts";
 
 export const isEdit = ({ operation, page }: Action): boolean =>
@@ -15,13 +15,13 @@ export const clearableIn = ({ input }: Action): string[] =>
 
 /** Only what differs from the form as it was first shown, so another person's change survives. */
 export function readChanges(
-  visit: Visit,
+  request: ConsoleRequest,
   action: Action,
   shapes: Shape[],
   typed: URLSearchParams,
 ): FormInput {
-  const before = readForm(visit, shapes, new URLSearchParams(typed.get(ORIGINAL) ?? "")).fields;
-  const form = readForm(visit, shapes, typed);
+  const before = readForm(request, shapes, new URLSearchParams(typed.get(ORIGINAL) ?? "")).fields;
+  const form = readForm(request, shapes, typed);
   const clear: string[] = [];
   for (const { name, required, kind } of shapes) {
     const isEmptied = name in before && (!(name in form.fields) || typed.has("clear", name));
@@ -38,7 +38,7 @@ export function readChanges(
 
 /** Each error goes beside its control, if the form has one. */
 export function placeErrors(
-  visit: Visit,
+  request: ConsoleRequest,
   input: Shape,
   { errors: unreadable, names }: FormInput,
   found: FieldError[] = [],
@@ -51,7 +51,7 @@ export function placeErrors(
   };
   for (const error of found) {
     const name = controlFor(error);
-    if (name) errors.getOrInsert(name, errorInWords(visit, error, input));
+    if (name) errors.getOrInsert(name, errorInWords(request, error, input));
   }
   return { errors, arePlaced: errors.size > 0 && found.every(controlFor) };
 }

@@ -6,10 +6,10 @@ import { Badge } from "../../pages/layout.tsx";
 import { idsOfRecord, pageAddress } from "./addresses.ts";
 import { labelOf } from "./labels.ts";
 import { hasGet, hasStatus, statusOf, TITLES, titleOf } from "./records.ts";
+import { type ConsoleRequest, type Data, may } from "./request.ts";
 import { isNumeric, type Shape, shapeAt } from "./shape.ts";
 import type { Page } from "./site-map.ts";
 import { show } from "./values.tsx";
-import { type Data, may, type Visit } from "./visit.ts";
 
 const MAX_COLUMNS = 5;
 
@@ -54,11 +54,16 @@ export const Table: FC<{ label: string; columns: Column[]; rows: Data[] }> = ({
   );
 };
 
-export const columnOf = (visit: Visit, shape: Shape, path: string, record?: Data): Column => ({
+export const columnOf = (
+  request: ConsoleRequest,
+  shape: Shape,
+  path: string,
+  record?: Data,
+): Column => ({
   // "delivery.status" is headed "Delivery".
   label: path.endsWith(".status") ? labelOf(path.replace(/\.status$/, "")) : shape.label,
   isNumeric: isNumeric(shape),
-  cell: (row) => show({ visit, shape, value: get(row, path), record: record ?? row }),
+  cell: (row) => show({ request, shape, value: get(row, path), record: record ?? row }),
 });
 
 export const isTable = (shape: Shape): boolean => shape.entry?.kind === "group";
@@ -73,13 +78,13 @@ export function columnNamesOf({ hints, output }: Page): string[] {
   return hints.columns ?? plain.slice(0, MAX_COLUMNS).map(({ name }) => name);
 }
 
-export const Status: FC<{ visit: Visit; page: Page; record: Data }> = async (props) => {
-  const [word, tone] = (await statusOf(props.visit, props.page, props.record)) ?? [];
+export const Status: FC<{ request: ConsoleRequest; page: Page; record: Data }> = async (props) => {
+  const [word, tone] = (await statusOf(props.request, props.page, props.record)) ?? [];
   return <>{word && <Badge tone={tone}>{labelOf(word)}</Badge>}</>;
 };
 
 interface RecordsProps {
-  visit: Visit;
+  request: ConsoleRequest;
   list: Page;
   ids: string[];
   rows: Data[];
@@ -87,24 +92,24 @@ interface RecordsProps {
   from?: Record<string, string>;
 }
 
-export const Records: FC<RecordsProps> = ({ visit, list, ids, rows, from }) => {
+export const Records: FC<RecordsProps> = ({ request, list, ids, rows, from }) => {
   const page = list.record as Page;
   const title = (row: Data): Child => {
     const address = pageAddress(page, idsOfRecord(page, ids, row.id), hasGet(page) ? {} : from);
-    const text = titleOf(visit, list, row);
-    return row.id && may(visit, page) ? <a href={address}>{text}</a> : text;
+    const text = titleOf(request, list, row);
+    return row.id && may(request, page) ? <a href={address}>{text}</a> : text;
   };
   const members = columnNamesOf(list).flatMap((path) => {
     const shape = shapeAt(list.output, path);
     // A key that cannot list them has only its own, the same in every row.
-    const source = visit.site.lists.get(shape?.refers ?? "");
-    return shape && (!source || may(visit, source)) ? columnOf(visit, shape, path) : [];
+    const source = request.site.lists.get(shape?.refers ?? "");
+    return shape && (!source || may(request, source)) ? columnOf(request, shape, path) : [];
   });
   const columns: Column[] = [
     { label: page.label, cell: title },
     {
       label: "Status",
-      cell: (row) => hasStatus(list, row) && <Status visit={visit} page={list} record={row} />,
+      cell: (row) => hasStatus(list, row) && <Status request={request} page={list} record={row} />,
     },
     ...members,
   ];

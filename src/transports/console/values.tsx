@@ -14,37 +14,39 @@ import {
   titleOf,
   toneOf,
 } from "./records.ts";
+import type { ConsoleRequest, Data } from "./request.ts";
 import type { Shape } from "./shape.ts";
-import type { Data, Visit } from "./visit.ts";
 
 interface ValueProps {
-  visit: Visit;
+  request: ConsoleRequest;
   shape: Shape;
   value: unknown;
   /** The whole record, which may name its currency. */
   record: Data;
 }
 
-export const choiceInWords = ({ api }: Visit, choice: string): string =>
+export const choiceInWords = ({ api }: ConsoleRequest, choice: string): string =>
   Object.hasOwn(api.scopes, choice) ? String(api.scopes[choice]) : labelOf(choice);
 
 export const countryName = (code: string): string =>
   new Intl.DisplayNames("en", { type: "region" }).of(code) ?? code;
 
-export const timeInWords = ({ locale }: Visit, at: Date): string =>
+export const timeInWords = ({ locale }: ConsoleRequest, at: Date): string =>
   `${at.toLocaleString(locale, { dateStyle: "medium", timeStyle: "short", timeZone: "UTC" })} UTC`;
 
-const Reference: FC<ValueProps> = async ({ visit, shape, value }) => {
+const Reference: FC<ValueProps> = async ({ request, shape, value }) => {
   const id = String(isRecord(value) ? value.id : value);
-  const page = referredPage(visit, shape.refers);
+  const page = referredPage(request, shape.refers);
   if (!page) return <>{isRecord(value) && value.name ? value.name : shortId(id)}</>;
-  const title = isRecord(value) ? titleOf(visit, page, value) : await titleById(visit, page, id);
+  const title = isRecord(value)
+    ? titleOf(request, page, value)
+    : await titleById(request, page, id);
   return <a href={pageAddress(page, [id])}>{title}</a>;
 };
 
 export function show(props: ValueProps): Child {
-  const { visit, shape, value, record } = props;
-  const money = moneyIn(visit, record);
+  const { request, shape, value, record } = props;
+  const money = moneyIn(request, record);
   if (shape.text && value !== undefined) return shape.text(value as never, money, record as never);
   if (value == null || value === "") return undefined;
   if (shape.refers && !Array.isArray(value)) return <Reference {...props} />;
@@ -55,9 +57,9 @@ export function show(props: ValueProps): Child {
       return money(Number(value));
     case "integer":
     case "number":
-      return Number(value).toLocaleString(visit.locale, { maximumFractionDigits: 20 });
+      return Number(value).toLocaleString(request.locale, { maximumFractionDigits: 20 });
     case "time":
-      return <time datetime={text}>{timeInWords(visit, new Date(text))}</time>;
+      return <time datetime={text}>{timeInWords(request, new Date(text))}</time>;
     case "flag":
       return value ? "Yes" : "No";
     case "choice":
@@ -82,7 +84,7 @@ export function show(props: ValueProps): Child {
           {(value as unknown[]).map((entry) => (
             <li>
               {shape.name === "scopes"
-                ? choiceInWords(visit, String(entry))
+                ? choiceInWords(request, String(entry))
                 : show({ ...props, shape: shape.entry as Shape, value: entry })}
             </li>
           ))}
@@ -100,11 +102,11 @@ export function show(props: ValueProps): Child {
 }
 
 /** What the `shows` hint asks for, from the record that a member refers to. */
-const Borrowed: FC<ValueProps> = async ({ visit, shape, value }) => {
-  const record = await findReferred(visit, shape, value);
-  const members = referredPage(visit, shape.refers)?.output.members ?? [];
+const Borrowed: FC<ValueProps> = async ({ request, shape, value }) => {
+  const record = await findReferred(request, shape, value);
+  const members = referredPage(request, shape.refers)?.output.members ?? [];
   const shown = members.filter(({ name }) => shape.shows?.includes(name));
-  return <>{record && <Terms {...{ visit, shape, record }} value={record} members={shown} />}</>;
+  return <>{record && <Terms {...{ request, shape, record }} value={record} members={shown} />}</>;
 };
 
 type MembersProps = ValueProps & { members: Shape[] };

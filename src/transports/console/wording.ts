@@ -4,17 +4,17 @@ import type { Problem } from "#core";
 import type { FieldError } from "../../core/problems/problem.ts";
 import { labelOf } from "./labels.ts";
 import { moneyIn } from "./records.ts";
+import type { ConsoleRequest } from "./request.ts";
 import { type Shape, shapeAt } from "./shape.ts";
-import type { Visit } from "./visit.ts";
 
 /** Puts labels for field names, summaries for operation ids, and money for minor units. */
-function reword(visit: Visit, text: string, input?: Shape): string {
-  const money = moneyIn(visit);
+function reword(request: ConsoleRequest, text: string, input?: Shape): string {
+  const money = moneyIn(request);
   const priced = text.includes(" (minor units)")
     ? text.replace(" (minor units)", "").replace(/\b\d+\b/g, (amount) => money(Number(amount)))
     : text;
   const summaryOf = (id: string): string | undefined =>
-    visit.api.operations.find((operation) => operation.id === id)?.summary;
+    request.api.operations.find((operation) => operation.id === id)?.summary;
   return upperFirst(
     priced
       .replace(/^'id' names no (.+) that this API key can see/, "there is no such $1")
@@ -34,17 +34,20 @@ const FORMALITIES =
   /, in minor units[^.]*|: (one of |true or false).*|(Text of|A whole number|An RFC 3339) .*/g;
 
 /** The first sentence of a field's description that says more than its label would. */
-export function helpFor(visit: Visit, shape: Shape): string | undefined {
+export function helpFor(request: ConsoleRequest, shape: Shape): string | undefined {
   const { refers, kind, description } = shape;
   if (shape.help !== undefined) return shape.help;
   if (refers || kind === "country" || kind === "list") return undefined;
   const sentences = sentencesOf(description.replace(FORMALITIES, "").trim());
   const help = sentences.find((sentence) => sentence.split(" ").length > 3);
-  return help && reword(visit, help.replace(/\.?$/, "."));
+  return help && reword(request, help.replace(/\.?$/, "."));
 }
 
-export const problemInWords = (visit: Visit, { details }: Problem, input?: Shape): string =>
-  reword(visit, details.detail, input);
+export const problemInWords = (
+  request: ConsoleRequest,
+  { details }: Problem,
+  input?: Shape,
+): string => reword(request, details.detail, input);
 
 /** Marks a sentence that tells a program how to call, or names a field or an operation. */
 const FOR_AGENTS = /\b([Cc]all|null|replay|returns|succeeds|final|[a-z]+[A-Z]\w+)\b|'\w+'/;
@@ -56,8 +59,13 @@ export const purposeOf = (description: string): string =>
     .join(" ");
 
 /** The commonest faults, said by what would be right. */
-function ruleOf(visit: Visit, { kind, min, max, refers }: Shape, says: string): string | undefined {
-  const write = kind === "money" ? moneyIn(visit) : (n: number) => n.toLocaleString(visit.locale);
+function ruleOf(
+  request: ConsoleRequest,
+  { kind, min, max, refers }: Shape,
+  says: string,
+): string | undefined {
+  const write =
+    kind === "money" ? moneyIn(request) : (n: number) => n.toLocaleString(request.locale);
   const isMissing = /^is (required|missing)/.test(says);
   if (kind === "list")
     return isMissing || says === "is too short." ? "Choose at least one." : undefined;
@@ -73,14 +81,18 @@ function ruleOf(visit: Visit, { kind, min, max, refers }: Shape, says: string): 
 }
 
 /** For a message that stands beside its field. */
-export function errorInWords(visit: Visit, { field, message }: FieldError, input: Shape): string {
+export function errorInWords(
+  request: ConsoleRequest,
+  { field, message }: FieldError,
+  input: Shape,
+): string {
   const shape = shapeAt(input, field);
   // The schema's own errors end with the field's description, which the form shows already.
   const complaint = message.replace(shape?.description ?? "", "").trim();
   const subject = `'${field}' `;
-  if (!shape || !complaint.startsWith(subject)) return reword(visit, complaint, input);
+  if (!shape || !complaint.startsWith(subject)) return reword(request, complaint, input);
   const says = complaint.slice(subject.length);
-  return ruleOf(visit, shape, says) ?? reword(visit, `this ${says}`, input);
+  return ruleOf(request, shape, says) ?? reword(request, `this ${says}`, input);
 }
 
 export const inSentence = (label: string): string =>

@@ -12,7 +12,7 @@ import type { SiteMap } from "./site-map.ts";
 
 export type Data = Record<string, unknown>;
 
-export interface Visit {
+export interface ConsoleRequest {
   c: PageContext;
   api: Api;
   site: SiteMap;
@@ -38,12 +38,12 @@ export interface Reply<Result = Data> {
 }
 
 /** A page counts as one request against the key's rate limit, however much it shows. */
-export function startVisit(
+export function startRequest(
   c: PageContext,
   api: Api,
   site: SiteMap,
   { grant, keyName, secretHash }: Session,
-): Visit {
+): ConsoleRequest {
   const admitted = admitKey(secretHash, c.var.context).then(() => grant);
   // Each call reports it.
   admitted.catch(() => {});
@@ -60,7 +60,7 @@ export function startVisit(
   };
 }
 
-export const may = ({ caller }: Visit, { operation }: { operation: Operation }): boolean =>
+export const may = ({ caller }: ConsoleRequest, { operation }: { operation: Operation }): boolean =>
   holdsScope(caller, operation.scopes);
 
 /** The fields of an operation's path, from the ids in a page's. */
@@ -69,7 +69,7 @@ export const pathInput = ({ pathFields }: Operation, ids: string[]): Data =>
 
 /** Calls the operation that the page is about, which its log line then names. */
 export async function call<Result = Data>(
-  { api, c, admitted }: Visit,
+  { api, c, admitted }: ConsoleRequest,
   operation: Operation,
   fields: Data,
   context: RequestContext = c.var.context,
@@ -89,18 +89,20 @@ const MAX_LOOKS = 40;
 
 /** Reads something else that the page shows, once. Only a fault of the server's reaches the log. */
 export async function look<Result = Data>(
-  visit: Visit,
+  request: ConsoleRequest,
   operation: Operation,
   fields: Data,
 ): Promise<Reply<Result>> {
-  const { looks, c } = visit;
+  const { looks, c } = request;
   const name = JSON.stringify([operation.id, fields]);
   if (!looks.has(name) && looks.size >= MAX_LOOKS)
     return { status: 503, problem: serviceUnavailable };
 
   const { context } = c.var;
   const aside = { ...context, log: { ...context.log }, headers: {} };
-  const reply = await looks.getOrInsertComputed(name, () => call(visit, operation, fields, aside));
+  const reply = await looks.getOrInsertComputed(name, () =>
+    call(request, operation, fields, aside),
+  );
   context.log.cause ??= aside.log.cause;
   return reply as Reply<Result>;
 }
