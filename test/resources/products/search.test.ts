@@ -1,6 +1,6 @@
 import { env } from "cloudflare:workers";
 import * as fc from "fast-check";
-import { beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { foldForSearch, searchWords } from "../../../src/resources/products/search.ts";
 import { newProduct } from "../../shop/shop.ts";
 import { interceptStorage } from "../../support/faults.ts";
@@ -18,6 +18,14 @@ const importProducts = (count, name, active = "true") =>
     insert into products (id, sku, name, search_name, active, price, currency, stock, created_at, updated_at)
     select printf('00000000-0000-4000-8000-%012d', i), 'SKU-' || i, ${name}, ${name}, ${active},
       1, 'USD', 1, '2026-01-01T00:00:00.000Z', '2026-01-01T00:00:00.000Z' from n`);
+/** The blocks go first, or a trigger would rewrite one for every product. */
+async function removeProducts() {
+  await run("delete from product_name_blocks");
+  await run("delete from products");
+}
+// Later files share the database, and would be slowed by so many.
+afterAll(removeProducts);
+
 const idOf = (i) => `00000000-0000-4000-8000-${String(i).padStart(12, "0")}`;
 
 const callers = {
@@ -160,8 +168,7 @@ it("writes no row of the index for a change of stock or price, or for the same n
 
 describe("among 100,000 products", () => {
   beforeAll(async () => {
-    await run("delete from products");
-    await run("delete from product_name_blocks");
+    await removeProducts();
     await importProducts(
       100_000,
       `iif(i % 2, 'RED MUG 緑茶', 'BLUE LAMP 紅茶') || ' BANANA, STEEL SIZE ' || i
