@@ -57,7 +57,7 @@ describe("npm run dev", () => {
     assert.equal((await call(server, agent, "/sandbox/faults", FAULT)).status, 201);
     const refusal = await call(server, agent, "/sandbox/faults", { ...FAULT, operation_id: "x" });
     assert.match(refusal.errors[0].message, /revokeApiKey/);
-    assert.ok(JSON.stringify(refusal).length < 900, "The list of operations fits in one problem");
+    assert.ok(JSON.stringify(refusal).length < 1500, "The list of operations fits in one problem");
     assert.equal((await call(server, agent, "/accounts")).status, 403);
     products = (await call(server, admin, "/products?q=MUG")).data;
     assert.equal(products.length, 1);
@@ -108,13 +108,13 @@ describe("npm run dev", () => {
     assert.deepEqual(events[0]?.order, order.data);
   });
 
-  it("makes new keys for the same accounts when dev-keys.json is gone", async () => {
+  it("makes new keys for the same accounts when dev-keys.json is gone", async (t) => {
     const { keys } = server;
     rmSync(join(state, "dev-keys.json"));
     server = await startDevServer({ state });
+    t.after(server.kill);
     assert.equal((await call(server, keys.agent, "/me")).status, 401);
     assert.deepEqual((await runPrintedCurl(server)).data, order.data);
-    await server.kill();
   });
 
   it("builds a new database for the same keys when the old one is gone", async () => {

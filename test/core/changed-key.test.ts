@@ -1,4 +1,5 @@
 // A request is authenticated with a copy of its key's grant. These tests make that copy untrue.
+import { env } from "cloudflare:workers";
 import { describe, expect, it } from "vitest";
 import { buyTicket, ONE_PLACE, useTickets } from "../support/box-office.ts";
 import { newAdmin } from "../support/calls.ts";
@@ -65,6 +66,13 @@ describe.each(TRANSPORTS)("over %s", (_, call) => {
       await change(caller);
       expect(await codeOf(call("listAccounts", {}, { key: caller.key }))).toBe(code);
     });
+  });
+
+  it("a secret that was replaced in its row stops at once", async () => {
+    const { id, key } = await newAdmin();
+    await call("getMe", {}, { key });
+    await env.DB.prepare("update api_keys set secret_hash = id where id = ?").bind(id).run();
+    expect(await codeOf(call("getMe", {}, { key }))).toBe("UNAUTHENTICATED");
   });
 
   it("a key that expires while its body arrives writes nothing", async () => {

@@ -55,7 +55,7 @@ export async function admitKey(
   if (!quota) throw refusalOf(grant, new Date().toISOString()) ?? apiKeyExpired;
   if (!quota.allowed) throw rateLimitExceeded(quota);
   Object.assign(context.headers, quotaHeaders(quota));
-  return grant;
+  return { ...grant, secretHash };
 }
 
 function askLimiter(

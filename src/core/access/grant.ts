@@ -25,6 +25,7 @@ interface Terms {
 
 /** Who an API key is, and what it may do. A child's scopes and lifetime are cut to its parent's. */
 export interface Grant extends Terms {
+  secretHash: string;
   accountId: string;
   accountClosedAt: string | null;
   parent: Terms | null;
@@ -70,6 +71,7 @@ const termsOf = (key: typeof apiKeys | typeof parents) => ({
 const selectGrant = (where: SQL | undefined): JsonQuery<Omit<Grant, "snapshot">> =>
   selectJson({
     ...termsOf(apiKeys),
+    secretHash: apiKeys.secretHash,
     accountId: apiKeys.accountId,
     accountClosedAt: accounts.closedAt,
     parent: nested(
@@ -122,8 +124,9 @@ export class GrantChanged extends Rerun {
   }
 }
 
+/** By the secret, so that one which has been replaced in its row stops too. */
 const findChangedGrant = once(() => {
-  const snapshot = snapshotOf(eq(apiKeys.id, placeholder("keyId")));
+  const snapshot = snapshotOf(eq(apiKeys.secretHash, placeholder("secretHash")));
   const isChanged = sql`${snapshot} is not ${placeholder("snapshot")}`;
   return compile(selectJson({ snapshot }).from(oneRow).where(isChanged));
 });
@@ -132,10 +135,10 @@ const findChangedGrant = once(() => {
  * A request goes by a copy of its grant, so every batch checks that the copy is still true.
  * A limiter that runs the last release, as it may for minutes after a deploy, sends no snapshot.
  */
-export function grantGuard({ keyId, snapshot = "" }: Grant): CompiledGuard {
+export function grantGuard({ secretHash, snapshot = "" }: Grant): CompiledGuard {
   const { sql, params } = findChangedGrant();
   return {
-    query: { sql, params: fillPlaceholders(params, { keyId, snapshot }) },
+    query: { sql, params: fillPlaceholders(params, { secretHash, snapshot }) },
     explain: ([row = ""]) => new GrantChanged(grantFrom(JSON.parse(row).snapshot)),
   };
 }
