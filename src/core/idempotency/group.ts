@@ -89,7 +89,7 @@ async function join(
 
 /** Looks less often as time passes, which adds at most a tenth to a long wait. */
 async function waitFor(member: Member, { settings }: WorkContext): Promise<Member["outcome"]> {
-  for (let waited = 0; !member.outcome && waited < 2 * settings.STORAGE_TIMEOUT_MS; ) {
+  for (let waited = 0; !member.outcome && waited < 2 * settings.STORAGE_TIMEOUT_MS;) {
     const pause = Math.ceil((waited + 1) / 10);
     await scheduler.wait(pause);
     waited += pause;

@@ -35,7 +35,7 @@ export async function shortlistByName(
 
   const seqs: number[] = [];
   let below: SQL | number = afterSeq ?? NO_BOUND;
-  for (let limit = BLOCKS_PER_TRIP.first; ; ) {
+  for (let limit = BLOCKS_PER_TRIP.first; ;) {
     const found: { firstSeq: number; lines: string; below: number }[] = await query(
       db
         .select({ firstSeq: blocks.firstSeq, lines: blocks.lines, below: sql<number>`${below}` })

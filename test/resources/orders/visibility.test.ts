@@ -86,7 +86,7 @@ describe("listOrders", () => {
     const expected = idsOf(await must("GET /orders", buyer));
 
     const pages = [];
-    for (let cursor = ""; cursor !== null; ) {
+    for (let cursor = ""; cursor !== null;) {
       const { data, body } = await send(
         `GET /orders?status=pending&limit=4&cursor=${cursor}`,
         buyer,
