@@ -63,6 +63,14 @@ describe("npm run dev", () => {
     assert.equal(products.length, 1);
   });
 
+  // Not among a project's own tests, where each resource that a user adds would count against it.
+  it("serves a spec within 100 KiB, and a buyer's within 40, even with the sandbox on", async () => {
+    const sizeOf = async (query) =>
+      (await (await fetch(`${server.url}/openapi.json${query}`)).bytes()).length;
+    assert.ok((await sizeOf("")) < 100 * 1024);
+    assert.ok((await sizeOf("?scopes=products:read,orders:read,orders:write")) < 40 * 1024);
+  });
+
   it("lets admin-key back in after the admin account was closed", async () => {
     const { admin } = server.keys;
     assert.equal((await call(server, admin, "/accounts/acct_dev_admin/close", {})).status, 200);

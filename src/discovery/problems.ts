@@ -69,7 +69,7 @@ export function usageOf(problem: Problem, site: Site): { operations: string[]; e
 
 /** Made by the renderer that makes the real ones. */
 function exampleAnswer(problem: Problem, target: Target, { origin, settings }: Site): object {
-  const requestId = "req_01a2b3c4";
+  const requestId = "req_1";
   const request = failedRequest(target, { origin, requestId, outcome: "not_applied" });
   const meta = { request_id: requestId, timestamp: "2030-01-01T12:00:00.000Z" };
   return errorFormats[settings.ERROR_FORMAT].render(problemBody(problem, request), meta);

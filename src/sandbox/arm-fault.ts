@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { choice, defineRead, fields, integer, validationFailed } from "#core";
+import { defineRead, fields, integer, validationFailed } from "#core";
 import type { Operation } from "../core/operations/operation.ts";
 import { arm, faultsOf } from "./faults.ts";
 
@@ -7,10 +7,7 @@ const ROUTE = "POST /sandbox/faults";
 
 export function armFault(operations: readonly Operation[]): Operation<typeof ROUTE> {
   const input = fields({
-    operation_id: choice(
-      "An operationId",
-      operations.map(({ id }) => id),
-    ),
+    operation_id: z.string().trim().describe("An operationId from this document."),
     fault: z
       .string()
       .trim()
@@ -32,23 +29,31 @@ export function armFault(operations: readonly Operation[]): Operation<typeof ROU
     scope: null,
     summary: "Arm a fault (development only)",
     description:
-      "Call this to make this key's next calls of an operation fail, over HTTP or MCP. " +
-      "It replaces any fault that the key has armed for that operation.",
+      "Call this to make this key's next calls of an operation fail, in place of any earlier fault.",
     input,
     example: { operation_id: operations[0]?.id, fault: "SERVICE_UNAVAILABLE" },
-    output: z.object(input.shape),
+    output: z.object({
+      operation_id: z.string().describe("The operation."),
+      fault: z.string().describe("Its fault."),
+      times: z.int().describe("Calls left."),
+    }),
 
     handler({ input: { operation_id, fault: name, times }, caller }) {
-      const target = operations.find(({ id }) => id === operation_id) as Operation;
+      const target = operations.find(({ id }) => id.toLowerCase() === operation_id.toLowerCase());
+      if (!target) {
+        const detail = "'operation_id' names no operation.";
+        const message = `One of ${operations.map(({ id }) => id).join(", ")}.`;
+        throw validationFailed([{ field: "operation_id", code: "invalid_value", message, detail }]);
+      }
       const valid = faultsOf(target);
       const fault = valid.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
       if (!fault) {
-        const detail = `'fault' is not one that ${operation_id} can meet.`;
+        const detail = `'fault' is not one that ${target.id} can meet.`;
         const message = `One of ${valid.join(", ")}.`;
         throw validationFailed([{ field: "fault", code: "invalid_value", message, detail }]);
       }
-      arm(target.isPublic ? undefined : caller.keyId, operation_id, fault, times);
-      return { data: { operation_id, fault, times } };
+      arm(target.isPublic ? undefined : caller.keyId, target.id, fault, times);
+      return { data: { operation_id: target.id, fault, times } };
     },
   });
   // The agent under test must not see it.

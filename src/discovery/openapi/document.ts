@@ -17,13 +17,15 @@ import { namedSchema } from "./schemas.ts";
 import { webhookRoute } from "./webhooks.ts";
 
 /**
- * With `scopes`, it is the short form for an agent: what they may call. It leaves out /health, and
- * the examples and headers of errors, since each error's body says what to do.
+ * With `scopes`, it is the short form for an agent: what they may call. It leaves out /health, the
+ * sandbox, and the examples and headers of errors, since each error's body says what to do.
  */
 export function openApiDocument(site: Site, scopes?: string[]): object {
   const { api, origin, env, settings } = site;
   const isAllowed = (needs: string[]): boolean => !scopes || holdsScope({ scopes }, needs);
-  const operations = api.operations.filter((operation) => isAllowed(operation.scopes));
+  const operations = api.operations.filter(
+    (operation) => isAllowed(operation.scopes) && !(scopes && operation.httpOnly),
+  );
   const problems = catalogueOf({ ...api, operations });
 
   const components = new Components();

@@ -25,7 +25,7 @@ type Responses = RouteConfig["responses"];
 
 /** Short, as it is under every status. The document's description has the whole of it. */
 const RETRY: Record<Recovery, string> = {
-  change: "Not retryable: change the request.",
+  change: "Not retryable as it is.",
   wait: "Retry after `retry_after_seconds`.",
   "retry-once": "Retry once.",
   human: "Not retryable: ask a person.",
@@ -48,7 +48,7 @@ export function successOf(operation: Answering, components: Components): Respons
   const headers = deprecationHeaders(operation);
   if (location) headers.push("Location");
   const response = {
-    description: kind === "write" ? "Done, now or earlier." : "Success.",
+    description: kind === "write" ? "Done." : "OK.",
     headers: headerRefs(headers, components),
     content: {
       "application/json": { schema: components.add("schemas", subject + name, envelope) },

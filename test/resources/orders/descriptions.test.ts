@@ -20,13 +20,6 @@ it("keeps a buyer's tools under 13 KB, since a model pays for them on every turn
   expect(JSON.stringify(paidFor).length).toBeLessThan(13_000);
 });
 
-it.each([
-  ["the whole spec", 100, ""],
-  ["a buyer's spec", 40, `?scopes=${BUYER}`],
-])("keeps %s within %i KiB", async (_, limit, query) => {
-  expect((await send(`GET /openapi.json${query}`)).text.length).toBeLessThan(limit * 1024);
-});
-
 it("has a host ask first before an order, and not before a quote", async () => {
   const { paths, components } = (await send("GET /openapi.json")).body;
   expect(paths["/orders"].post["x-openai-isConsequential"]).toBe(true);
