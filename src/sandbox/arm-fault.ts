@@ -5,6 +5,14 @@ import { arm, faultsOf } from "./faults.ts";
 
 const ROUTE = "POST /sandbox/faults";
 
+/** The name as it is spelt in `valid`, whatever the case in which it was sent. */
+function oneOf(valid: string[], sent: string, field: string, complaint: string): string {
+  const found = valid.find((name) => name.toLowerCase() === sent.toLowerCase());
+  if (found) return found;
+  const [detail, message] = [`'${field}' ${complaint}.`, `One of ${valid.join(", ")}.`];
+  throw validationFailed([{ field, code: "invalid_value", message, detail }]);
+}
+
 export function armFault(operations: readonly Operation[]): Operation<typeof ROUTE> {
   const input = fields({
     operation_id: z.string().trim().describe("An operationId from this document."),
@@ -39,19 +47,10 @@ export function armFault(operations: readonly Operation[]): Operation<typeof ROU
     }),
 
     handler({ input: { operation_id, fault: name, times }, caller }) {
-      const target = operations.find(({ id }) => id.toLowerCase() === operation_id.toLowerCase());
-      if (!target) {
-        const detail = "'operation_id' names no operation.";
-        const message = `One of ${operations.map(({ id }) => id).join(", ")}.`;
-        throw validationFailed([{ field: "operation_id", code: "invalid_value", message, detail }]);
-      }
-      const valid = faultsOf(target);
-      const fault = valid.find((candidate) => candidate.toLowerCase() === name.toLowerCase());
-      if (!fault) {
-        const detail = `'fault' is not one that ${target.id} can meet.`;
-        const message = `One of ${valid.join(", ")}.`;
-        throw validationFailed([{ field: "fault", code: "invalid_value", message, detail }]);
-      }
+      const ids = operations.map(({ id }) => id);
+      const id = oneOf(ids, operation_id, "operation_id", "names no operation");
+      const target = operations[ids.indexOf(id)] as Operation;
+      const fault = oneOf(faultsOf(target), name, "fault", `is not one that ${id} can meet`);
       arm(target.isPublic ? undefined : caller.keyId, target.id, fault, times);
       return { data: { operation_id: target.id, fault, times } };
     },
