@@ -20,6 +20,7 @@ const TOOLING_PACKAGES = [
 const WORKER_PACKAGES = [
   "@hono/zod-openapi",
   "@modelcontextprotocol/server",
+  "@noble/hashes",
   "dinero.js",
   "drizzle-orm",
   "es-toolkit",

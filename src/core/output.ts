@@ -2,13 +2,15 @@
 import * as z from "zod";
 import { fieldKinds } from "./input/fields.ts";
 
+// Shared, since making one for each field slows a cold start.
+const dateTime = z.iso.datetime();
+const minorUnits = z.int().min(0);
+
 export const timestamp = (about: string): z.ZodISODateTime =>
-  z.iso.datetime().describe(`${about}, in UTC.`);
+  dateTime.describe(`${about}, in UTC.`);
 
 export const money = (about: string): z.ZodInt =>
-  z
-    .int()
-    .min(0)
+  minorUnits
     .describe(`${about}, in minor units of the currency.`)
     .register(fieldKinds, { kind: "money" });
 

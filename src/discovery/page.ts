@@ -1,6 +1,6 @@
-import { hash } from "node:crypto";
 import { accepts } from "hono/accepts";
 import { etag, RETAINED_304_HEADERS } from "hono/etag";
+import { sha256 } from "hono/utils/crypto";
 import QuickLRU from "quick-lru";
 import type { Api } from "../core/api.ts";
 import { oncePer } from "../core/once.ts";
@@ -54,7 +54,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       if (!page) {
         const content = await forms[type]?.({ api, origin, env, settings }, variant);
         const body = typeof content === "string" ? content : JSON.stringify(content);
-        page = { body, tag: `"${hash("sha256", body, "base64url")}"` };
+        page = { body, tag: `"${await sha256(body)}"` };
         built.set(key, page);
       }
 

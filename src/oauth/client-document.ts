@@ -1,5 +1,5 @@
 // A client ID metadata document. A stranger chooses its URL, so the fetch is bounded in every way.
-import { isIP } from "node:net";
+import { distinctRemoteAddr } from "hono/utils/ipaddr";
 import { isRecord } from "#core";
 import { countPublicCall } from "../core/access/authenticate.ts";
 import type { RequestContext } from "../core/context.ts";
@@ -40,8 +40,8 @@ function isDocumentUrl(id: string, ours: URL): boolean {
   const isPlain = id === `https://${url.host}${url.pathname}${url.search}` && url.pathname !== "/";
   // Only a server that itself runs on a developer's machine may fetch from it.
   if (isLoopback(url)) return isPlain && isLoopback(ours);
-  const isPublicName =
-    !isIP(url.hostname) && /\.(?!(localhost|local|internal)$)[^.]+$/.test(url.hostname);
+  const isAddress = distinctRemoteAddr(url.hostname) !== undefined;
+  const isPublicName = !isAddress && /\.(?!(localhost|local|internal)$)[^.]+$/.test(url.hostname);
   return isPlain && isPublicName;
 }
 

@@ -1,6 +1,7 @@
 // Every client is public, and none is stored. Its id is the URL of its metadata, or holds it.
 import * as z from "zod";
 import { cleanIdentifier } from "#core";
+import { fromBase64Url, toBase64Url } from "../core/base64url.ts";
 import type { RequestContext } from "../core/context.ts";
 import { readJson } from "../transports/http/body.ts";
 import type { HttpContext } from "../transports/http/context.ts";
@@ -43,7 +44,7 @@ export async function registerClient(c: HttpContext): Promise<Response> {
       "Each must be https, http on loopback or an app's own scheme, with no user and no fragment.",
     );
   }
-  const client_id = REGISTERED + Buffer.from(JSON.stringify(client)).toString("base64url");
+  const client_id = REGISTERED + toBase64Url(new TextEncoder().encode(JSON.stringify(client)));
   if (client_id.length > MAX_ID_LENGTH) {
     throw new OAuthError("invalid_client_metadata", "Send fewer or shorter 'redirect_uris'.");
   }
@@ -66,5 +67,5 @@ export async function findClient(id: string, context: RequestContext): Promise<C
 
 const decode = (id: string): Promise<unknown> =>
   Promise.try(() =>
-    JSON.parse(Buffer.from(id.slice(REGISTERED.length), "base64url").toString()),
+    JSON.parse(new TextDecoder().decode(fromBase64Url(id.slice(REGISTERED.length)))),
   ).catch(() => undefined);

@@ -1,10 +1,12 @@
-import { hash, randomBytes } from "node:crypto";
+import { randomBytes } from "@noble/hashes/utils.js";
 import { eq, lte } from "drizzle-orm";
 import { db, defineSweep, type Grant, type Runtime, readGrant } from "#core";
 import { refusalOf } from "../core/access/grant.ts";
 import { hashSecret } from "../core/access/secret.ts";
+import { toBase64Url } from "../core/base64url.ts";
 import type { WorkContext } from "../core/context.ts";
 import { commitInBackground } from "../core/idempotency/background.ts";
+import { sha256 } from "../core/sha256.ts";
 import { canPassOn, issueChildKey } from "../resources/accounts/issue-key.ts";
 import { OWNER_SCOPE } from "../resources/accounts/owner.ts";
 import type { AuthorizationRequest } from "./authorization-request.ts";
@@ -23,7 +25,7 @@ export async function issueCode(
   { parent, terms }: { parent: Grant; terms: Terms },
   context: WorkContext,
 ): Promise<string> {
-  const code = randomBytes(32).toString("base64url");
+  const code = toBase64Url(randomBytes(32));
   await commitInBackground(
     { route: "POST /oauth/authorize" },
     (handlerContext) => ({
@@ -101,7 +103,7 @@ function mustMatch(sent: Redemption, code: typeof oauthCodes.$inferSelect): void
   if (sent.redirectUri && sent.redirectUri !== code.redirectUri) {
     throw invalidGrant("'redirect_uri' is not the one that the code was sent to.");
   }
-  if (hash("sha256", sent.codeVerifier, "base64url") !== code.codeChallenge) {
+  if (toBase64Url(sha256(sent.codeVerifier)) !== code.codeChallenge) {
     throw invalidGrant("'code_verifier' does not match the 'code_challenge'.");
   }
 }

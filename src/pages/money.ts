@@ -39,8 +39,8 @@ export const editableMoney = (amount: number, currency: string, locale = "en"): 
 
 /** Whole units, plain or in groups (of two as well, as in India), and then any fraction. */
 const NOTATIONS = {
-  ".": /^(\d*|[1-9]\d{0,2}(?:[, '’]\d{2,3})*[, '’]\d{3})(?:\.(\d*))?$/,
-  ",": /^(\d*|[1-9]\d{0,2}(?:[. '’]\d{2,3})*[. '’]\d{3})(?:,(\d*))?$/,
+  ".": /^(\d*|[1-9]\d{0,2}(?:[, '\u2019]\d{2,3})*[, '\u2019]\d{3})(?:\.(\d*))?$/,
+  ",": /^(\d*|[1-9]\d{0,2}(?:[. '\u2019]\d{2,3})*[. '\u2019]\d{3})(?:,(\d*))?$/,
 };
 
 /**

@@ -1,4 +1,4 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes } from "@noble/hashes/utils.js";
 import { and, eq, gt, lte } from "drizzle-orm";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import {
@@ -13,6 +13,7 @@ import {
 } from "#core";
 import { findGrant, refusalOf } from "../core/access/grant.ts";
 import { hashSecret } from "../core/access/secret.ts";
+import { toBase64Url } from "../core/base64url.ts";
 import type { PageContext } from "../pages/context.ts";
 import { sessions } from "./tables.ts";
 
@@ -75,7 +76,7 @@ const insertSession = defineQuery((v: Placeholders<typeof sessions.$inferSelect>
 
 export async function startSession(c: PageContext, keyId: string): Promise<void> {
   await forgetSession(c);
-  const token = randomBytes(32).toString("base64url");
+  const token = toBase64Url(randomBytes(32));
   const expiresAt = new Date(Date.now() + LIFETIME_SECONDS * 1000).toISOString();
   await insertSession(c.var.context, { tokenHash: hashSecret(token), keyId, expiresAt });
   setCookie(c, COOKIE, token, {

@@ -1,8 +1,9 @@
 // What a request means: the fields that the caller sent, as validation read them.
-import { hash } from "node:crypto";
 import type * as z from "zod";
+import { toBase64Url } from "../base64url.ts";
 import { coerce } from "../input/coerce.ts";
 import { fieldAt, isRecord, kindOf } from "../input/fields.ts";
+import { sha256 } from "../sha256.ts";
 
 /** `coerced` says which fields were sent, so member order, spelling and defaults do not count. */
 export function fingerprintOf(input: unknown, coerced: unknown): string {
@@ -33,5 +34,5 @@ function digest(input: unknown, coerced: unknown, leaf: Leaf): string {
     const names = Object.keys(sent).sort();
     return Object.fromEntries(names.map((name) => [name, member(name)]));
   };
-  return hash("sha256", JSON.stringify(meaningOf(input, coerced, [])), "base64url");
+  return toBase64Url(sha256(JSON.stringify(meaningOf(input, coerced, []))));
 }

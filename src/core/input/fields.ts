@@ -1,7 +1,9 @@
 // Building blocks for input schemas. A field's description is written once and read twice: in
-// the spec, and as the rule in the error that a bad value gets.
+// the spec, and as the rule in the error that a bad value gets. Each Zod method copies its schema
+// at every cold start, so fields share a base, and take their checks in one call.
 import { iso31661Alpha2ToAlpha3 } from "iso-3166/1-a2-to-1-a3.js";
 import * as z from "zod";
+import { once } from "../once.ts";
 import { isSecureUrl } from "../urls.ts";
 import { cleanIdentifier, foldIdentifier } from "./identifier.ts";
 import { parseTime } from "./time.ts";
@@ -25,15 +27,14 @@ interface NumberOptions {
   example?: number;
 }
 
+// Not z.int(): on 2.5 it stops validation, and the other field errors would go unreported.
+const wholeNumber = z
+  .number()
+  .refine(Number.isInteger, { params: { code: "invalid_type", says: "is not a whole number" } });
+
 export function integer(about: string, { min, max, example }: NumberOptions): z.ZodNumber {
   const meta = documented(`${about}. A whole number from ${min} to ${max}.`, example);
-  // Not z.int(): on 2.5 it stops validation, and the other field errors would go unreported.
-  return z
-    .number()
-    .refine(Number.isInteger, { params: { code: "invalid_type", says: "is not a whole number" } })
-    .min(min)
-    .max(max)
-    .meta({ ...meta, type: "integer" });
+  return wholeNumber.check(z.gte(min), z.lte(max)).meta({ ...meta, type: "integer" });
 }
 
 /** Money. It refuses 25.00 and "25.00", which their sender means as 2500. */
@@ -41,13 +42,23 @@ export function amount(about: string, options: NumberOptions): z.ZodNumber {
   return integer(`${about}, in minor units`, options).register(fieldKinds, { kind: "money" });
 }
 
-const identifier = (): z.ZodString => z.string().overwrite(cleanIdentifier);
+const anyText = z.string();
+const identifier = z.string().overwrite(cleanIdentifier);
 
 /** For what is always ASCII, so that ＵＳ from an East Asian keyboard is US. */
-const asciiCode = (): z.ZodString => z.string().overwrite(foldIdentifier);
+const asciiCode = z.string().overwrite(foldIdentifier);
+const lowerCaseCode = asciiCode.toLowerCase();
 
 // Half a surrogate pair or a control character would not come back from storage unchanged.
 const UNSTORABLE = /\p{Surrogate}|(?![\t\n\r])\p{Control}/u;
+
+const storable = z.refine<string>((value) => !UNSTORABLE.test(value), {
+  params: { code: "invalid_format", says: "holds a control character or broken Unicode" },
+});
+
+const notBlank = z.refine<string>((value) => cleanIdentifier(value) !== "", {
+  params: { code: "too_small", says: "is empty" },
+});
 
 interface TextOptions {
   min?: number;
@@ -58,27 +69,21 @@ interface TextOptions {
 }
 
 export function text(about: string, { min = 1, max, example, trim }: TextOptions): z.ZodString {
-  const field = (trim ? identifier() : z.string())
-    .refine((value) => min === 0 || cleanIdentifier(value) !== "", {
-      params: { code: "too_small", says: "is empty" },
-    })
-    .min(min)
-    .max(max)
-    .refine((value) => !UNSTORABLE.test(value), {
-      params: { code: "invalid_format", says: "holds a control character or broken Unicode" },
-    })
+  const field = (trim ? identifier : anyText)
+    .check(...(min > 0 ? [notBlank] : []), z.minLength(min), z.maxLength(max), storable)
     .meta(documented(`${about}. Text of ${min} to ${max} characters.`, example));
   return trim ? field.register(fieldKinds, { kind: "identifier" }) : field;
 }
 
 /** Parts with no space, comma, bracket or quote in them, joined by single dots. */
-const ATOM = String.raw`[^\s@.,;:<>()[\]\\"，；]+`;
+const ATOM = String.raw`[^\s@.,;:<>()[\]\\"\uFF0C\uFF1B]+`;
 const LABEL = String.raw`[\p{L}\p{N}]([\p{L}\p{M}\p{N}-]*[\p{L}\p{M}\p{N}])?`;
-const ONE_ADDRESS = new RegExp(`^${ATOM}(\\.${ATOM})*@${LABEL}(\\.${LABEL})+$`, "u");
+/** Classes of every script take over a millisecond to build, so that waits for the first address. */
+const oneAddress = once(() => new RegExp(`^${ATOM}(\\.${ATOM})*@${LABEL}(\\.${LABEL})+$`, "u"));
 
 export function email(about: string): z.ZodString {
   return text(about, { max: 254, example: "ann@example.com", trim: true })
-    .refine((address) => address.length > 254 || ONE_ADDRESS.test(address), {
+    .refine((address) => address.length > 254 || oneAddress().test(address), {
       params: { code: "invalid_format", says: "is not one e-mail address" },
     })
     .register(fieldKinds, { kind: "identifier" });
@@ -88,7 +93,7 @@ export function email(about: string): z.ZodString {
 const isCountry = (code: string): boolean => code in iso31661Alpha2ToAlpha3 || code === "XK";
 
 export function country(): z.ZodString {
-  return asciiCode()
+  return asciiCode
     .toUpperCase()
     .overwrite((code) => (code === "UK" ? "GB" : code))
     .regex(/^[A-Z]{2}$/)
@@ -116,28 +121,28 @@ export function list<Item extends z.ZodType>(
   { min, max, example }: { min: number; max: number; example?: z.input<Item>[] },
 ): z.ZodArray<Item> {
   const meta = documented(`${about}. A list of ${min} to ${max}.`, example);
-  return z.array(item).min(min).max(max).meta(meta);
+  return z.array(item).check(z.minLength(min), z.maxLength(max)).meta(meta);
 }
 
 /** An id made by `newId(prefix)`. It has no example, which an agent might send for real. */
 export function id(prefix: string, about: string): z.ZodString {
-  return asciiCode()
-    .toLowerCase()
+  return lowerCaseCode
     .regex(new RegExp(`^${prefix}_[a-z0-9_-]{1,40}$`))
     .describe(`${about}. Starts with ${prefix}_.`);
 }
 
 export function uuid(about: string): z.ZodString {
-  return asciiCode().toLowerCase().check(z.guid()).describe(`${about}. A UUID.`);
+  return lowerCaseCode.check(z.guid()).describe(`${about}. A UUID.`);
 }
+
+const anyTime = z
+  .string()
+  .overwrite((text) => parseTime(text) ?? text)
+  .check(z.iso.datetime());
 
 /** Comes out in UTC with milliseconds, the one form in which times are stored and compared. */
 export function time(about: string, { example }: { example: string }): z.ZodString {
-  return z
-    .string()
-    .overwrite((text) => parseTime(text) ?? text)
-    .check(z.iso.datetime())
-    .meta(documented(`${about}. An RFC 3339 time with its zone.`, example));
+  return anyTime.meta(documented(`${about}. An RFC 3339 time with its zone.`, example));
 }
 
 /** `says` finishes a sentence that starts with the field's name. */

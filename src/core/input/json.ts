@@ -1,6 +1,5 @@
 // JSON.parse hides two things that change what a request means: a member that is sent twice, and
 // the decimals of 25.00.
-import { isDeepStrictEqual } from "node:util";
 import { visit } from "jsonc-parser";
 import { malformedJson } from "../problems/catalogue.ts";
 
@@ -13,6 +12,10 @@ const REPEATED = Symbol("repeated");
 const DECIMALS = Symbol("decimals");
 
 type Container = Record<string | number, unknown> & { [DECIMALS]?: Map<string, string> };
+
+/** Not an import, so that only a request which repeats a member waits for the module to load. */
+const isSame = (a: unknown, b: unknown): boolean =>
+  process.getBuiltinModule("node:util").isDeepStrictEqual(a, b);
 
 /** Throws MALFORMED_JSON, with the line and column, unless `text` is one JSON value. */
 export function parseJson(text: string): unknown {
@@ -27,7 +30,7 @@ export function parseJson(text: string): unknown {
       container[DECIMALS] ??= new Map();
       container[DECIMALS].set(name, source);
     }
-    const differs = Object.hasOwn(container, name) && !isDeepStrictEqual(container[name], value);
+    const differs = Object.hasOwn(container, name) && !isSame(container[name], value);
     // Not an assignment, to which "__proto__" is no ordinary name.
     Object.defineProperty(container, name, {
       value: differs ? REPEATED : value,

@@ -1,4 +1,6 @@
 import * as z from "zod";
+// Not z.core.toDotPath: that keeps all of z.core in the bundle, with every translation.
+import { toDotPath } from "zod/v4/core";
 import { type Finding, safeText } from "../problems/problem.ts";
 import { coerce } from "./coerce.ts";
 import { fieldAt, kindOf, unwrap } from "./fields.ts";
@@ -42,7 +44,7 @@ export function validate<Schema extends z.ZodObject>(
 }
 
 function repeatedField(schema: z.ZodType, path: PropertyKey[]): Finding {
-  const field = safeText(z.core.toDotPath(path));
+  const field = safeText(toDotPath(path));
   const name = fieldAt(schema, path) ? `'${field}'` : "A member";
   const message = `${name} is sent more than once, with different values. Send it once.`;
   return { field, code: "duplicate", message, detail: message };
@@ -70,12 +72,12 @@ export function knownNamesAdvice(names: string[]): string {
 
 function unknownFields(issue: z.core.$ZodIssueUnrecognizedKeys, known: string[]): Finding[] {
   const advice = knownNamesAdvice(known);
-  const parent = issue.path.length > 0 ? `${z.core.toDotPath(issue.path)}.` : "";
+  const parent = issue.path.length > 0 ? `${toDotPath(issue.path)}.` : "";
   return issue.keys.map((key) => unknownField(parent + key, advice));
 }
 
 function invalidField(issue: z.core.$ZodIssue, schema: z.ZodType | undefined): Finding {
-  const field = z.core.toDotPath(issue.path) || "body";
+  const field = toDotPath(issue.path) || "body";
   const { code, says } = diagnose(issue, schema);
   const { description = "", examples } = (schema && (schema.meta() ?? unwrap(schema).meta())) ?? {};
   const complaint = `'${field}' ${says}.`;

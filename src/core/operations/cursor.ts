@@ -1,15 +1,16 @@
 // A cursor holds the last row's place in the order, so that it outlives the row. It is encrypted,
 // because that place includes `seq`, which would tell a customer how busy the API is.
-import { Buffer } from "node:buffer";
-import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
+import { concatBytes, randomBytes } from "@noble/hashes/utils.js";
 import { apiKeys } from "../access/tables.ts";
+import { fromBase64Url, toBase64Url } from "../base64url.ts";
 import type { Runtime } from "../context.ts";
+import { sha256 } from "../sha256.ts";
 import { defineQuery } from "../sql/query.ts";
 import { selectJson } from "../sql/select.ts";
 
 export const CURSOR_PREFIX = "cur_";
 const IV_BYTES = 12;
-const TAG_BYTES = 16;
+const CIPHER = "AES-GCM";
 
 /** Random, secret, the same in every isolate and never changed, with nothing to set up. */
 const findOldestKey = defineQuery(() => ({
@@ -19,9 +20,12 @@ const findOldestKey = defineQuery(() => ({
 let secret: string | undefined;
 
 /** `list` names the list and its order. A cursor opens only for the one that made it. */
-async function keyFor(list: string, runtime: Runtime): Promise<Buffer> {
+async function keyFor(list: string, runtime: Runtime): Promise<CryptoKey> {
   secret ??= (await findOldestKey(runtime, {}))[0]?.hash;
-  return hash("sha256", `${secret} ${list}`, "buffer");
+  return crypto.subtle.importKey("raw", sha256(`${secret} ${list}`), CIPHER, false, [
+    "encrypt",
+    "decrypt",
+  ]);
 }
 
 export async function sealCursor(
@@ -29,10 +33,11 @@ export async function sealCursor(
   list: string,
   runtime: Runtime,
 ): Promise<string> {
+  const key = await keyFor(list, runtime);
   const iv = randomBytes(IV_BYTES);
-  const cipher = createCipheriv("aes-256-gcm", await keyFor(list, runtime), iv);
-  const sealed = [cipher.update(JSON.stringify(place), "utf8"), cipher.final()];
-  return CURSOR_PREFIX + Buffer.concat([iv, cipher.getAuthTag(), ...sealed]).toString("base64url");
+  const plain = new TextEncoder().encode(JSON.stringify(place));
+  const sealed = await crypto.subtle.encrypt({ name: CIPHER, iv }, key, plain);
+  return CURSOR_PREFIX + toBase64Url(concatBytes(iv, new Uint8Array(sealed)));
 }
 
 /** Undefined unless this list made the cursor. */
@@ -42,13 +47,11 @@ export async function openCursor(
   runtime: Runtime,
 ): Promise<unknown[] | undefined> {
   const key = await keyFor(list, runtime);
-  const bytes = Buffer.from(cursor.slice(CURSOR_PREFIX.length), "base64url");
   try {
+    const bytes = fromBase64Url(cursor.slice(CURSOR_PREFIX.length));
     const iv = bytes.subarray(0, IV_BYTES);
-    const decipher = createDecipheriv("aes-256-gcm", key, iv, { authTagLength: TAG_BYTES });
-    decipher.setAuthTag(bytes.subarray(IV_BYTES, IV_BYTES + TAG_BYTES));
-    const place = [decipher.update(bytes.subarray(IV_BYTES + TAG_BYTES)), decipher.final()];
-    return JSON.parse(Buffer.concat(place).toString());
+    const plain = await crypto.subtle.decrypt({ name: CIPHER, iv }, key, bytes.subarray(IV_BYTES));
+    return JSON.parse(new TextDecoder().decode(plain));
   } catch {
     return undefined;
   }

@@ -1,6 +1,5 @@
 // Building SQL costs more than running it, so a plan builds its SQL once, on placeholders. It looks
 // like code that runs on every call and is not, so the mistakes that follow from that are stopped.
-import { isDeepStrictEqual } from "node:util";
 import { is, Placeholder, type Query, type SQL, sql } from "drizzle-orm";
 import QuickLRU from "quick-lru";
 import type { Values } from "./batch.ts";
@@ -39,7 +38,7 @@ export function prepared<V extends Values, Built>(
 
     const built = build(v);
     const queries = queriesOf(built);
-    if (!isDeepStrictEqual(fixedPartsOf(queries), fixedPartsOf(queriesOf(build(v))))) {
+    if (fixedPartsOf(queries) !== fixedPartsOf(queriesOf(build(v)))) {
       throw new Error(
         "A plan makes a new id or a random value, which every call would share. Make it in values, or use a handler",
       );
@@ -66,8 +65,7 @@ export function prepared<V extends Values, Built>(
   };
 }
 
-const fixedPartsOf = (queries: Query[]): unknown[] =>
-  queries.flatMap(({ sql, params }) => [
-    sql,
-    ...params.filter((param) => typeof param !== "object"),
-  ]);
+const fixedPartsOf = (queries: Query[]): string =>
+  queries
+    .map(({ sql, params }) => [sql, params.filter((param) => typeof param !== "object")])
+    .join();

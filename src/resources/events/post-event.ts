@@ -1,5 +1,4 @@
-import { Buffer } from "node:buffer";
-import { unescape as percentDecode } from "node:querystring";
+import { tryDecodeURIComponent } from "hono/utils/url";
 import { Webhook } from "standardwebhooks";
 import { TaskError } from "#core";
 import type { WebhookFailure } from "./schemas.ts";
@@ -70,7 +69,9 @@ const secondsIn = (header: string | null): number =>
 function splitCredentials(url: string): { target: URL; authorization?: string } {
   const target = new URL(url);
   if (!target.username && !target.password) return { target };
-  const credentials = Buffer.from(percentDecode(`${target.username}:${target.password}`));
+  const credentials = new TextEncoder().encode(
+    tryDecodeURIComponent(`${target.username}:${target.password}`),
+  );
   target.username = target.password = "";
-  return { target, authorization: `Basic ${credentials.toString("base64")}` };
+  return { target, authorization: `Basic ${credentials.toBase64()}` };
 }

@@ -1,5 +1,5 @@
 // What payments add to an order's own writes. None of it calls Stripe.
-import { randomBytes } from "node:crypto";
+import { randomBytes } from "@noble/hashes/utils.js";
 import { eq, isNotNull, sql } from "drizzle-orm";
 import { lookUp } from "#core";
 import type { PaymentProvider } from "../orders/payment-provider.ts";
@@ -14,7 +14,7 @@ export const stripeProvider: PaymentProvider = {
   request(orderId, { env, origin, now }) {
     if (!hasStripe(env)) return;
     const dueBy = Date.parse(now) + settings.of(env).PAYMENT_WINDOW_SECONDS * 1000;
-    const url = `${origin}/pay/${orderId}/${randomBytes(16).toString("hex")}`;
+    const url = `${origin}/pay/${orderId}/${randomBytes(16).toHex()}`;
     return { status: "due", url, due_by: new Date(dueBy).toISOString() };
   },
 

@@ -6,12 +6,16 @@ import { deburr } from "es-toolkit/string";
 import { cleanIdentifier, db, defineBackfill, foldIdentifier, isBeyondAscii } from "#core";
 import { products } from "./tables.ts";
 
+const SINGLE_QUOTES = /[\u2018-\u201B\u02BB\u02BC\u2032]/g;
+const DOUBLE_QUOTES = /[\u201C-\u201F]/g;
+const DASHES_AND_MINUS = /[\p{Dash_Punctuation}\u2212]/gu;
+
 /** As someone would type it on a plain keyboard: no accents, ł as l, straight quotes and dashes. */
 export const foldForSearch = (text: string): string =>
   deburr(cleanIdentifier(text).normalize("NFKD").toLowerCase())
-    .replace(/[‘’‚‛ʻʼ′]/g, "'")
-    .replace(/[“”„‟]/g, '"')
-    .replace(/[\p{Dash_Punctuation}−]/gu, "-")
+    .replace(SINGLE_QUOTES, "'")
+    .replace(DOUBLE_QUOTES, '"')
+    .replace(DASHES_AND_MINUS, "-")
     .toUpperCase()
     .normalize("NFC");
 

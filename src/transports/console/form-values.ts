@@ -96,7 +96,7 @@ function fromText(request: ConsoleRequest, { kind }: Shape, text: string): Readi
   if (kind === "number" && /^-?\d+(\.\d+)?$/.test(text.trim())) return { value: Number(text) };
   // Browsers send every line break as CR LF.
   if (kind !== "money") return { value: text.replaceAll("\r\n", "\n") };
-  const unsigned = text.trim().replace(/^[-−]/, "");
+  const unsigned = text.trim().replace(/^[-\u2212]/, "");
   const { amount, error } = parseMoney(unsigned, request.currency, request.locale);
   return { value: amount && (unsigned === text.trim() ? amount : -amount), error };
 }
