@@ -31,8 +31,6 @@ export interface RequestContext extends WorkContext {
   /** The caller's IPv4 address, or its IPv6 network. */
   address: string;
   declaredScopes: Record<string, string>;
-  /** Names the limiter of the key, once it is authenticated. */
-  secretHash?: string;
   /** Sent with the response, whether it is a success or a problem. */
   headers: Record<string, string>;
   /** What the request failed with, once it has. */

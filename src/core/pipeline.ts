@@ -81,7 +81,7 @@ async function checkAndRun(
     context,
     kind === "write" ? resourceBusy : serviceUnavailable,
     async (cause) => {
-      if (cause instanceof GrantChanged) caller = await adopt(cause, context);
+      if (caller && cause instanceof GrantChanged) caller = await adopt(cause, caller, context);
       const now = authorize(caller, operation);
       return operation.run(
         { input, idempotency, caller, now, env, settings, origin, hasScope },
@@ -100,8 +100,12 @@ function authorize(caller: Grant | undefined, { scopes }: Operation): string {
 }
 
 /** The limiter has missed a change. If it misses this notice too, the next batch sends another. */
-async function adopt({ grant }: GrantChanged, context: RequestContext): Promise<Grant> {
-  if (context.secretHash) await announceKeyChange(context.secretHash, context).catch(() => {});
+async function adopt(
+  { grant }: GrantChanged,
+  stale: Grant,
+  context: RequestContext,
+): Promise<Grant> {
+  await announceKeyChange(stale.secretHash, context).catch(() => {});
   if (!grant) throw unknownKey;
   return grant;
 }

@@ -48,7 +48,6 @@ export async function admitKey(
   }
 
   keysInUse.set(secretHash, true);
-  context.secretHash = secretHash;
   context.log.key_id = grant.keyId;
   context.log.account_id = grant.accountId;
   // If only the limiter's clock sees a reason, the key has this moment expired.
@@ -77,9 +76,9 @@ function askLimiter(
 /** For a plain Hono route: counts the request, and throws unless its key has the scope just now. */
 export async function requireScope(context: RequestContext, scope: string): Promise<Grant> {
   mustBeDeclared([scope], "A route", context.declaredScopes);
-  await authenticate(context, { scopes: [scope] });
+  const { secretHash } = await authenticate(context, { scopes: [scope] });
   // An operation's own batch would check the limiter's copy of the grant.
-  const grant = await findGrant(context, String(context.secretHash));
+  const grant = await findGrant(context, secretHash);
   if (!grant) throw unknownKey;
   const refusal = refusalOf(grant, new Date().toISOString(), [scope]);
   if (refusal) throw refusal;
