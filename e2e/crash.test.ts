@@ -24,6 +24,7 @@ test("a server killed in the middle of 2,000 orders ends with exactly 2,000", as
   const { product, apiKey } = await openShop(server);
 
   let crash;
+  const crashed = server;
   async function crashAndRestart() {
     await server.kill();
     server = await startDevServer({ state, port: Number(new URL(url).port) });
@@ -67,4 +68,5 @@ test("a server killed in the middle of 2,000 orders ends with exactly 2,000", as
   const { data: afterwards } = await client.call("GET /products/{id}", { id: product.id });
   assert.equal(afterwards.stock, STOCK - ORDERS);
   assert.ok(retries >= CALLERS && replays > 0, "The crash missed the orders");
+  for (const { output } of [crashed, server]) assert.match(output, /"group_size":\d/);
 });

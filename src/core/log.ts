@@ -15,6 +15,8 @@ export interface LogEntry {
   account_id?: string;
   key_id?: string;
   replayed?: boolean;
+  /** How many writes its batch committed, if more than its own. */
+  group_size?: number;
   deprecated?: boolean;
   duration_ms?: number;
   cause?: string;

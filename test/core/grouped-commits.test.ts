@@ -15,10 +15,11 @@ import {
   text,
 } from "#core";
 import { api } from "../../src/app.ts";
+import { GATHER_MS } from "../../src/core/idempotency/group.ts";
 import { createWorker } from "../../src/worker.ts";
 import { FAILURES, land } from "../faults/failures.ts";
 import { stopClock } from "../support/clock.ts";
-import { interceptStorage } from "../support/faults.ts";
+import { commitsIn, interceptStorage } from "../support/faults.ts";
 import { deployment, send, tally, times } from "../support/http.ts";
 import { BUSY, newKey } from "../support/keys.ts";
 import { logsOf } from "../support/logs.ts";
@@ -50,10 +51,7 @@ const addName = defineWrite({
   }),
 });
 const worker = createWorker(defineApi({ ...api, resources: [{ operations: [addName] }] }));
-const via = deployment({}, worker);
 
-const membersOf = ({ statements = [] }) =>
-  statements.filter(({ statement }) => statement.startsWith("replace into")).length;
 const isScreening = ({ statements = [] }) =>
   statements.length > 1 &&
   statements.every(({ statement }) => statement.startsWith("select 1 where"));
@@ -61,7 +59,7 @@ const isScreening = ({ statements = [] }) =>
 let lastStart = Date.now();
 
 /** Writes that arrive together while a slow commit is in flight, long after any refusal. */
-async function scene() {
+async function scene(via = deployment({}, worker)) {
   lastStart += 10_000;
   stopClock(lastStart);
   const { key } = await newKey({ rate_limit: BUSY });
@@ -82,7 +80,7 @@ async function scene() {
     const { calls, stop } = interceptStorage(async (call, proceed) => {
       if (isHeld || !call.writes) return around(call, proceed);
       isHeld = true;
-      while (!isDone) await scheduler.wait(2);
+      while (!isDone) await scheduler.wait(1);
       return proceed();
     });
     const slow = write(`slow ${crypto.randomUUID()}`);
@@ -107,18 +105,20 @@ const SIX = Array(6).fill(undefined);
 it("sends a lone commit at once", async () => {
   const { write } = await scene();
   const wait = vi.spyOn(scheduler, "wait");
-  expect((await write(0)).status).toBe(200);
+  const answer = await write(0);
+  expect(answer.status).toBe(200);
   expect(wait).not.toHaveBeenCalled();
+  expect(logsOf(answer)[0].group_size).toBeUndefined();
 });
 
 it("commits a group in one batch, without waiting for the one in flight", async () => {
   const { prefix, together, stored } = await scene();
   const { answers, calls } = await together(SIX);
-  expect(calls.map(membersOf).filter(Boolean)).toEqual([1, 6]);
+  expect(calls.map(commitsIn).filter(Boolean)).toEqual([1, 6]);
   expect(await stored()).toEqual([0, 1, 2, 3, 4, 5]);
   for (const [n, answer] of answers.entries()) {
     expect(answer.data).toEqual({ name: `${prefix} ${n}` });
-    expect(logsOf(answer)).toMatchObject([{ status: 200, operation: "addName" }]);
+    expect(logsOf(answer)).toMatchObject([{ status: 200, operation: "addName", group_size: 6 }]);
   }
 });
 
@@ -139,7 +139,7 @@ it("screens out refusals and replays once it has met one, and still groups the r
   await write(0);
   await write(9, "refusal");
   const { answers, calls } = await together(SIX.with(2, "refusal"));
-  expect(calls.map(membersOf).filter(Boolean)).toEqual([1, 4]);
+  expect(calls.map(commitsIn).filter(Boolean)).toEqual([1, 4]);
   expect(answers[0].body.meta.replayed).toBe(true);
   expect(answers[2].body).toMatchObject({ error_code: "REFUSED", outcome: "not_applied" });
   expect(await stored()).toEqual([0, 1, 3, 4, 5]);
@@ -148,7 +148,7 @@ it("screens out refusals and replays once it has met one, and still groups the r
 const overloaded = () => Promise.reject(new Error("D1_ERROR: D1 DB exceeded its CPU time limit"));
 
 describe.each([
-  ["batch", (call) => membersOf(call) > 1],
+  ["batch", (call) => commitsIn(call) > 1],
   ["screening", isScreening],
 ])("when a group's %s", (point, isStruck) => {
   it.each(Object.entries({ ...FAILURES, "is too much for D1": overloaded }))(
@@ -170,12 +170,37 @@ describe.each([
   );
 });
 
+it("refuses no member while its group may still commit", async () => {
+  const { together } = await scene();
+  const { answers } = await together(SIX.with(2, "refusal"), (call, proceed) =>
+    commitsIn(call) > 1 ? FAILURES["fails before it takes effect"]() : proceed(),
+  );
+  expect(tally(answers)).toEqual({ 200: 5, SERVICE_UNAVAILABLE: 1 });
+  expect(answers[2].body.outcome).toBe("unknown");
+});
+
+it("lets the members go on alone if their sender stalls, and its late batch does nothing", async () => {
+  const { together, stored } = await scene(deployment({ STORAGE_TIMEOUT_MS: "300" }, worker));
+  const wait = scheduler.wait.bind(scheduler);
+  // The sender's pause to gather, which now ends only when the other five are written.
+  vi.spyOn(scheduler, "wait").mockImplementation(async (ms) => {
+    if (ms !== GATHER_MS) return wait(ms);
+    scheduler.wait.mockRestore();
+    while ((await stored()).length < 5) await wait(20);
+  });
+  const { answers, calls } = await together(SIX);
+
+  expect(calls.map(commitsIn).filter(Boolean).indexOf(6)).toBeGreaterThan(5);
+  expect(tally(answers)).toEqual({ 200: 6 });
+  expect(await stored()).toEqual([0, 1, 2, 3, 4, 5]);
+});
+
 it("says unknown to each member while storage stays down, and replays once it is back", async () => {
   const { write, together, stored } = await scene();
   let isDown = false;
   const { answers } = await together(SIX, (call, proceed) => {
     if (isDown) return FAILURES["fails before it takes effect"]();
-    isDown = membersOf(call) > 1;
+    isDown = commitsIn(call) > 1;
     return isDown ? FAILURES["fails after it took effect"](proceed) : proceed();
   });
   for (const [n, { body }] of answers.entries()) {

@@ -1,39 +1,16 @@
 // Fails each call that a write makes to D1 or a Durable Object, in each way, and then each call
 // that it makes because of that. It knows no operation, so a new write is covered as it is.
-import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { newAdmin, validCall } from "../support/calls.ts";
+import { describe, expect, it } from "vitest";
+import { newAdmin } from "../support/calls.ts";
 import { interceptStorage } from "../support/faults.ts";
 import { deployment, send } from "../support/http.ts";
 import { limiterOf } from "../support/keys.ts";
 import { useLessonTables } from "../support/lessons.ts";
-import { SERVED } from "../support/served.ts";
-import { FAILURES, land } from "./failures.ts";
+import { land } from "./failures.ts";
 import { isLongRun } from "./runs.ts";
+import { expectAdviceToRetry, FAULTS, newWrite, SETTINGS, stopTimers, WRITES } from "./writes.ts";
 
 useLessonTables();
-
-/** The settings make a write wake the webhook's sender, which has no URL and so posts nothing. */
-const SETTINGS = { WEBHOOK_URL: "http://localhost/", WEBHOOK_SECRET: "a".repeat(32) };
-
-function neverAnswer() {
-  queueMicrotask(() => vi.runOnlyPendingTimers());
-  return new Promise(() => {});
-}
-
-const late = FAILURES["takes effect late"];
-
-/** A lasting fault also meets every later call of its request, which therefore gives up. */
-const FAULTS = [
-  { name: "fails before it takes effect", meet: FAILURES["fails before it takes effect"] },
-  {
-    name: "fails after it took effect",
-    meet: FAILURES["fails after it took effect"],
-    effect: true,
-  },
-  { name: "never answers, nor does any after it", meet: neverAnswer, lasts: true },
-  { name: "takes effect before the retry", meet: late, effect: true, lasts: true, early: true },
-  { name: "takes effect after the retry", meet: late, effect: true, lasts: true },
-];
 
 /** To fail before or after it takes effect is all one to a call that only reads. */
 const faultsFor = (call) =>
@@ -75,32 +52,14 @@ async function explore(run, depth, faults = [], story = []) {
   }
 }
 
-/** Time-outs then pass only when a call hangs, and take no time. */
-function stopTimers() {
-  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
-  onTestFinished(() => vi.useRealTimers());
-}
-
-async function newWrite(operation, caller) {
-  const { route, body } = await validCall(operation, caller);
-  return { route, body, key: caller.key, via: caller.via, idempotencyKey: crypto.randomUUID() };
-}
-
 /** So that the limiter's own read of D1 is among the next request's calls. */
 const forgetGrant = (caller) => limiterOf(caller).forgetGrant();
 
-function expectAdviceToRetry({ body }) {
-  expect(body).toMatchObject({ error_code: "SERVICE_UNAVAILABLE", retryable: true });
-  expect(body.next_action).toContain("with the same idempotency key");
-}
-
-const writes = SERVED.filter(({ operation }) => operation.kind === "write");
-
-describe.each(writes)("$id", ({ operation, main }) => {
+describe.each(WRITES)("$id", ({ operation, main }) => {
   const via = deployment(SETTINGS, main);
   // How many faults one request meets. All writes share their retry loop, so by default only the
   // first is followed to the end of every path.
-  const depth = isLongRun || operation === writes[0].operation ? Infinity : 2;
+  const depth = isLongRun || operation === WRITES[0].operation ? Infinity : 2;
 
   it("happens exactly once, whichever calls fail, if it is retried as advised", async () => {
     stopTimers();

@@ -62,6 +62,10 @@ export function interceptStorage(around: Around = (_, proceed) => proceed()) {
   };
 }
 
+/** How many writes a call commits. More than one are a group. */
+export const commitsIn = ({ statements = [] }: StorageCall) =>
+  statements.filter(({ statement }) => statement.startsWith("replace into")).length;
+
 export const connectionLost = () => new Error("D1_ERROR: Network connection lost.");
 
 /** The calls that `isLost` picks fail before they take effect. */

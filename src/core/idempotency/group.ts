@@ -8,7 +8,7 @@ import { StorageError } from "../storage.ts";
 import { abortConditionsIn } from "./statements.ts";
 import { TRIPPED } from "./tables.ts";
 
-const GATHER_MS = 2;
+export const GATHER_MS = 2;
 const MAX_MEMBERS = 32;
 /** One refusal undoes its whole group. For this long after one, more are expected. */
 const WARY_MS = 1000;
@@ -19,6 +19,7 @@ const ABANDONED_MS = 1000;
 
 interface Member {
   queries: Query[];
+  groupSize?: number;
   /** Its rows, or why its batch failed, or that nothing was written and it is to go alone. */
   outcome?: Row[][] | { failure: string } | "alone";
 }
@@ -51,7 +52,9 @@ export async function sendGrouped(
   const flight = { at: Date.now() };
   inFlight.add(flight);
   try {
-    const outcome = hasCompany ? await join(traffic, { queries }, context) : "alone";
+    const member: Member = { queries };
+    const outcome = hasCompany ? await join(traffic, member, context) : "alone";
+    context.log.group_size = member.groupSize;
     if (outcome === "alone") return await sendBatch(context, queries);
     if (Array.isArray(outcome)) return outcome;
     throw new StorageError(new Error(outcome?.failure ?? "The group's sender is gone"));
@@ -106,7 +109,10 @@ async function send(all: Member[], traffic: Traffic, context: WorkContext): Prom
         context,
         members.flatMap(({ queries }) => queries),
       );
-      for (const member of members) member.outcome = results.splice(0, member.queries.length);
+      for (const member of members) {
+        member.outcome = results.splice(0, member.queries.length);
+        member.groupSize = members.length;
+      }
     } catch (error) {
       if (error instanceof StorageError && error.mayStillCommit) {
         // Whatever the cause was, it may have been another member, so each is worth a try alone.
