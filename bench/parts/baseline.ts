@@ -110,7 +110,7 @@ async function farAway(builds: Builds): Promise<Samples> {
 }
 
 async function coldStart(builds: Builds): Promise<Samples> {
-  const rounds = 31;
+  const rounds = 61;
   // Storage is another Worker's and already warm, so that only the isolate is cold.
   const fresh = SIDES.flatMap((side) =>
     times(rounds, (n) => [

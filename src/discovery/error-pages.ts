@@ -1,7 +1,7 @@
 import type { Api } from "../core/api.ts";
 import type { Problem, ProblemType } from "../core/problems/problem.ts";
-import { isRetryable } from "../core/problems/render.ts";
-import type { Page } from "./page.ts";
+import { isRetryable, slugOf } from "../core/problems/render.ts";
+import { mustBeFound, type Page } from "./page.ts";
 import { casesOf, catalogueOf, pathOfError, RETRY_ADVICE, type Site, usageOf } from "./problems.ts";
 
 const views = () => import("./pages/errors.tsx");
@@ -22,25 +22,30 @@ function summaryOf(type: ProblemType, { api, origin }: Site): object {
   };
 }
 
+const problemOf = (api: Api, slug?: string): Problem =>
+  mustBeFound(catalogueOf(api).find(({ type }) => slugOf(type) === slug));
+
 /** The list of all errors, and the page that each problem's `type` points to. */
-export function errorPages(api: Api): Page[] {
-  const problems = catalogueOf(api);
-  const index: Page = {
+export const errorPages: Page[] = [
+  {
     path: "/errors",
     forms: {
-      "application/json": (site) => ({ data: problems.map(({ type }) => summaryOf(type, site)) }),
-      "text/html": async () => (await views()).errorsPage(api, problems),
+      "application/json": (site) => ({
+        data: catalogueOf(site.api).map(({ type }) => summaryOf(type, site)),
+      }),
+      "text/html": async ({ api }) => (await views()).errorsPage(api, catalogueOf(api)),
     },
-  };
-  return [index, ...problems.map(problemPage)];
-}
-
-const problemPage = (problem: Problem): Page => ({
-  path: pathOfError(problem.type),
-  forms: {
-    "application/json": (site) => ({
-      data: { ...summaryOf(problem.type, site), ...usageOf(problem, site) },
-    }),
-    "text/html": async (site) => (await views()).errorPage(problem, site),
   },
-});
+  {
+    path: "/errors/{slug}",
+    variantOf: (request, api) => [slugOf(problemOf(api, request.param("slug")).type)],
+    forms: {
+      "application/json"(site, [slug]) {
+        const problem = problemOf(site.api, slug);
+        return { data: { ...summaryOf(problem.type, site), ...usageOf(problem, site) } };
+      },
+      "text/html": async (site, [slug]) =>
+        (await views()).errorPage(problemOf(site.api, slug), site),
+    },
+  },
+];

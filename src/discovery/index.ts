@@ -82,8 +82,8 @@ export function discoveryRoutes(api: Api): HttpRoute[] {
     openApiPage,
     { path: "/llms.txt", forms: { "text/plain": llmsText } },
     apiCatalog,
-    ...docsPages(api),
-    ...errorPages(api),
+    ...docsPages,
+    ...errorPages,
   ];
   return [healthRoute, ...pageRoutes(pages, api)];
 }

@@ -104,6 +104,8 @@ describe("an address that has no page", () => {
   it.each([
     ["/mcp", 405],
     ["/no-such-path", 404],
+    ["/docs/noSuchOperation", 404],
+    ["/errors/no-such-error", 404],
     ["/tasks/1/retry", 405],
   ])("%s is a page for a browser and a problem for a program, both %i", async (path, status) => {
     const page = await visit(path);
