@@ -121,17 +121,20 @@ async function rowsRead(target: Target, orders: number): Promise<Map<string, num
   await fillPages(target);
   await addHistory(target, orders);
   const counts = new Map<string, number>();
-  async function count(name: string, measured: Call[]): Promise<void> {
+  /** The least of several, since the probe also counts a task that happens to run meanwhile. */
+  async function count(name: string, samples: Call[]): Promise<void> {
     // A limiter that has to fetch its key's grant would add to the count.
-    await target.play(measured.map(({ apiKey }) => call("getMe", {}, { apiKey })));
-    await target.usage();
-    await target.play(measured);
-    counts.set(name, (await target.usage()).rowsRead);
+    await target.play(samples.map(({ apiKey }) => call("getMe", {}, { apiKey })));
+    for (const sample of samples) {
+      await target.usage();
+      await target.play([sample]);
+      counts.set(name, Math.min((await target.usage()).rowsRead, counts.get(name) ?? Infinity));
+    }
   }
 
-  for (const [name, filtered] of filteredLists()) await count(name, [filtered]);
-  for (const [name, prepare] of Object.entries(cases)) await count(name, await prepare(target, 1));
-  await count("cron, nothing stale", [cron]);
+  for (const [name, filtered] of filteredLists()) await count(name, [filtered, filtered]);
+  for (const [name, prepare] of Object.entries(cases)) await count(name, await prepare(target, 3));
+  await count("cron, nothing stale", [cron, cron]);
   await makeStale(target, 500);
   await count("cron, 500 keys and events stale", [cron]);
   return counts;
