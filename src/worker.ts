@@ -6,7 +6,7 @@ import { once } from "./core/once.ts";
 import type { HttpEnv } from "./core/resource.ts";
 import { settingsOrDefaults } from "./core/settings.ts";
 import { deadEndsAsPages } from "./discovery/dead-ends.ts";
-import { discoveryRoutes } from "./discovery/index.ts";
+import { discoveryFolders, discoveryRoutes } from "./discovery/index.ts";
 import { failingProxy, withSandbox } from "./sandbox/index.ts";
 import { hookRoutes } from "./transports/http/hooks.ts";
 import { operationRoutes } from "./transports/http/operations.ts";
@@ -14,11 +14,11 @@ import { createServer } from "./transports/http/server.ts";
 import { mcpRoute } from "./transports/mcp/route.ts";
 
 const serve = (api: Api, middleware: MiddlewareHandler<HttpEnv>[] = []): Hono<HttpEnv> =>
-  createServer(
-    api,
-    [...operationRoutes(api), ...hookRoutes(api), mcpRoute(api), ...discoveryRoutes(api)],
-    [deadEndsAsPages(api), ...middleware],
-  );
+  createServer(api, {
+    middleware: [deadEndsAsPages(api), ...middleware],
+    folders: discoveryFolders(api),
+    routes: [...operationRoutes(api), ...hookRoutes(api), mcpRoute(api), ...discoveryRoutes(api)],
+  });
 
 /** Puts an API behind HTTP, MCP and the discovery pages, and its jobs on the cron. */
 export function createWorker(api: Api): ExportedHandler<Env> {

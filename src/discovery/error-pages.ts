@@ -1,7 +1,7 @@
 import type { Api } from "../core/api.ts";
-import type { Problem, ProblemType } from "../core/problems/problem.ts";
-import { isRetryable, slugOf } from "../core/problems/render.ts";
-import { mustBeFound, type Page } from "./page.ts";
+import type { ProblemType } from "../core/problems/problem.ts";
+import { isRetryable } from "../core/problems/render.ts";
+import type { Page } from "./page.ts";
 import { casesOf, catalogueOf, pathOfError, RETRY_ADVICE, type Site, usageOf } from "./problems.ts";
 
 const views = () => import("./pages/errors.tsx");
@@ -22,30 +22,24 @@ function summaryOf(type: ProblemType, { api, origin }: Site): object {
   };
 }
 
-const problemOf = (api: Api, slug?: string): Problem =>
-  mustBeFound(catalogueOf(api).find(({ type }) => slugOf(type) === slug));
+export const errorsPage: Page = {
+  path: "/errors",
+  forms: {
+    "application/json": (site) => ({
+      data: catalogueOf(site.api).map(({ type }) => summaryOf(type, site)),
+    }),
+    "text/html": async ({ api }) => (await views()).errorsPage(api, catalogueOf(api)),
+  },
+};
 
-/** The list of all errors, and the page that each problem's `type` points to. */
-export const errorPages: Page[] = [
-  {
-    path: "/errors",
+/** The page that each problem's `type` points to. */
+export const problemPages = (api: Api): Page[] =>
+  catalogueOf(api).map((problem) => ({
+    path: pathOfError(problem.type),
     forms: {
       "application/json": (site) => ({
-        data: catalogueOf(site.api).map(({ type }) => summaryOf(type, site)),
+        data: { ...summaryOf(problem.type, site), ...usageOf(problem, site) },
       }),
-      "text/html": async ({ api }) => (await views()).errorsPage(api, catalogueOf(api)),
+      "text/html": async (site) => (await views()).errorPage(problem, site),
     },
-  },
-  {
-    path: "/errors/{slug}",
-    variantOf: (request, api) => [slugOf(problemOf(api, request.param("slug")).type)],
-    forms: {
-      "application/json"(site, [slug]) {
-        const problem = problemOf(site.api, slug);
-        return { data: { ...summaryOf(problem.type, site), ...usageOf(problem, site) } };
-      },
-      "text/html": async (site, [slug]) =>
-        (await views()).errorPage(problemOf(site.api, slug), site),
-    },
-  },
-];
+  }));

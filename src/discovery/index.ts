@@ -1,9 +1,9 @@
 // Everything that can be read without an API key.
 import type { Api } from "../core/api.ts";
 import { instructionsOf } from "../core/instructions.ts";
-import type { HttpRoute } from "../transports/http/server.ts";
-import { docsPages } from "./docs-pages.ts";
-import { errorPages } from "./error-pages.ts";
+import type { HttpFolder, HttpRoute } from "../transports/http/server.ts";
+import { operationPages, referencePage } from "./docs-pages.ts";
+import { errorsPage, problemPages } from "./error-pages.ts";
 import { healthRoute } from "./health.ts";
 import { LINKS } from "./links.ts";
 import { openApiPage } from "./openapi/page.ts";
@@ -82,8 +82,13 @@ export function discoveryRoutes(api: Api): HttpRoute[] {
     openApiPage,
     { path: "/llms.txt", forms: { "text/plain": llmsText } },
     apiCatalog,
-    ...docsPages,
-    ...errorPages,
+    referencePage,
+    errorsPage,
   ];
   return [healthRoute, ...pageRoutes(pages, api)];
 }
+
+export const discoveryFolders = (api: Api): HttpFolder[] => [
+  { path: "/docs", routes: () => pageRoutes(operationPages(api), api) },
+  { path: "/errors", routes: () => pageRoutes(problemPages(api), api) },
+];

@@ -1,11 +1,9 @@
-import type { HonoRequest } from "hono";
 import { accepts } from "hono/accepts";
 import { etag, RETAINED_304_HEADERS } from "hono/etag";
 import { sha256 } from "hono/utils/crypto";
 import QuickLRU from "quick-lru";
 import type { Api } from "../core/api.ts";
 import { oncePer } from "../core/once.ts";
-import { unknownPath } from "../core/problems/catalogue.ts";
 import type { Settings } from "../core/settings.ts";
 import { policyOf } from "../pages/policy.ts";
 import type { HttpRoute } from "../transports/http/server.ts";
@@ -19,17 +17,11 @@ export interface Page {
     string,
     (site: Site, variant: string[]) => string | object | Promise<string | object>
   >;
-  /** What the path or the query chooses. It keys the cache, so equal choices must come out equal. */
-  variantOf?(request: HonoRequest, api: Api): string[];
+  /** What the query chooses. It is part of the cache's key, so equal choices must come out equal. */
+  variantOf?(query: URLSearchParams, api: Api): string[];
   headers?: Record<string, string>;
   /** What its HTML adds to the Content-Security-Policy. */
   allows?: string[];
-}
-
-/** For what a page's path names. */
-export function mustBeFound<Subject>(subject: Subject | undefined): Subject {
-  if (subject === undefined) throw unknownPath;
-  return subject;
 }
 
 export const htmlHeaders = (allows: string[] = []): Record<string, string> => ({
@@ -56,7 +48,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       const type = accepts(c, { header: "Accept", supports, default: String(supports[0]) });
 
       const built = builtFor(settings);
-      const variant = variantOf?.(c.req, api) ?? [];
+      const variant = variantOf?.(new URL(c.req.url).searchParams, api) ?? [];
       const key = [origin, path, type, ...variant].join(" ");
       let page = built.get(key);
       if (!page) {

@@ -4,7 +4,6 @@ import { failedRequest, type Target } from "../core/answer.ts";
 import type { Api } from "../core/api.ts";
 import type { Env } from "../core/env.ts";
 import { invalidSignature } from "../core/hook.ts";
-import { oncePer } from "../core/once.ts";
 import { operationSunset } from "../core/operations/deprecation.ts";
 import { exampleOf, onePerCode, problemsOf } from "../core/operations/problems.ts";
 import { methodNotAllowed, unknownPath } from "../core/problems/catalogue.ts";
@@ -43,7 +42,7 @@ function examplesOf({ operations, resources }: Api): Problem[] {
 }
 
 /** One example of every code that the API can answer with, by status. */
-export const catalogueOf = oncePer((api: Api): Problem[] => onePerCode(examplesOf(api)));
+export const catalogueOf = (api: Api): Problem[] => onePerCode(examplesOf(api));
 
 /** The examples of a code that give advice, one for each piece of it. */
 export function casesOf({ code }: ProblemType, api: Api): ProblemDetails[] {

@@ -1,6 +1,7 @@
 import { env } from "cloudflare:workers";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { defineApi, defineProblem } from "#core";
+import * as z from "zod";
+import { defineApi, defineProblem, defineRead, fields, text } from "#core";
 import { api } from "../../src/app.ts";
 import { createWorker } from "../../src/worker.ts";
 import { stopClock } from "../support/clock.ts";
@@ -87,6 +88,27 @@ it("shows the advice of a project's own problem, as text", async () => {
   expect((await visit("/errors/closed", via)).text).toContain("Choose a time &lt;after&gt; 8:00.");
   expect((await send("GET /errors/closed", { via })).data.what_to_do).toContain(advice);
 });
+
+it.each(["/errors/not-found", "/docs/listTasks"])(
+  "keeps %s beside a project's own route for that folder",
+  async (page) => {
+    const folder = page.split("/")[1];
+    const own = defineRead({
+      id: "getOwn",
+      route: `GET /${folder}/{id}`,
+      auth: "none",
+      summary: "Get one",
+      description: "Call this for one.",
+      input: fields({ id: text("Its id", { max: 100 }) }),
+      output: z.object({ id: z.string() }),
+      handler: ({ input }) => ({ data: input }),
+    });
+    const via = serving({ operations: [own] });
+    const get = (path) => via.fetch(new Request(ORIGIN + path, { headers: BROWSER }));
+    expect((await get(page)).headers.get("Content-Type")).toContain("text/html");
+    expect((await send(`GET /${folder}/7`, { via })).data).toEqual({ id: "7" });
+  },
+);
 
 it("has a page for every operation, and only those may run a script", async () => {
   const policyAt = async (path) => (await visit(path)).headers.get("Content-Security-Policy");

@@ -4,10 +4,8 @@ import type { Page } from "../page.ts";
 export const openApiPage: Page = {
   path: "/openapi.json",
 
-  variantOf(request, api) {
-    const scopes = (request.queries("scopes") ?? []).flatMap(
-      (list) => list.match(/[^\s,]+/g) ?? [],
-    );
+  variantOf(query, api) {
+    const scopes = query.getAll("scopes").flatMap((list) => list.match(/[^\s,]+/g) ?? []);
     const known = Object.keys(api.scopes);
     if (scopes.some((scope) => !known.includes(scope))) {
       const rule = `Separate any of these with commas: ${known.join(", ")}.`;
