@@ -67,11 +67,10 @@ async function attemptInGroup([first, ...members], fault) {
   return { answers, retries, groups, rowsChanged };
 }
 
-describe.each(WRITES)("$id", (served) => {
-  const { operation } = served;
-  // Not the operation itself, whose calls might all want one record. Public writes group apart.
-  const other = WRITES.find(({ id }) => id === (operation.isPublic ? "enrol" : "createLesson"));
+/** Not the operation under test, whose calls might all want one record. */
+const other = WRITES.find(({ id }) => id === "createLesson");
 
+describe.each(WRITES)("$id", (served) => {
   it("happens exactly once in a group, however the group's batch fails", async () => {
     stopTimers("Date");
     let rowsOfThreeWrites;

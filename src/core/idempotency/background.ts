@@ -42,6 +42,7 @@ export async function commitInBackground(
     return commit(
       {
         claim: { ...nobody, route, key, requestId, now, expiresAt },
+        pool: "background",
         access: [],
         async prepare(read) {
           const changes = await handler({ env, settings, now, read });

@@ -6,7 +6,7 @@ import { fillIn, jsonOf, runBatch, sendBatch, type Values } from "../sql/batch.t
 import { type CompiledGuard, problemOf } from "../sql/guard.ts";
 import { type Read, Reader } from "../sql/reader.ts";
 import { StorageError } from "../storage.ts";
-import { isTripped, sendGrouped } from "./group.ts";
+import { isTripped, type Pool, sendGrouped } from "./group.ts";
 import {
   abortIfAny,
   type Claim,
@@ -28,6 +28,7 @@ export interface Prepared {
 
 export interface Transaction {
   claim: Claim;
+  pool: Pool;
   /** These outrank even a stored answer. */
   access: CompiledGuard[];
   prepare(read: Read): Prepared | Promise<Prepared>;
@@ -104,7 +105,7 @@ async function send(
   { queries, guards, values }: Batch,
   context: WorkContext,
 ): Promise<StoredAnswer> {
-  const { claim } = transaction;
+  const { claim, pool } = transaction;
   // The failure of a batch that may still commit. While there is one, no refusal is certain.
   let unsettled: StorageError | undefined;
 
@@ -113,7 +114,7 @@ async function send(
     context.outcome = "unknown";
     try {
       const results = await (tries === 1
-        ? sendGrouped(context, queries, claim.apiKeyId ? "keys" : "background")
+        ? sendGrouped(context, queries, pool)
         : sendBatch(context, queries));
       return { ...claim, data: String(jsonOf(results.at(-1))[0]) };
     } catch (error) {

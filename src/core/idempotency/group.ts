@@ -31,10 +31,10 @@ interface Traffic {
 }
 
 /** Apart, so that work in the background never makes a lone caller wait for company. */
-export type Pool = "keys" | "background";
+export type Pool = "callers" | "background";
 
 const idle = (): Traffic => ({ inFlight: new Set(), refusedAt: 0 });
-const trafficOf = oncePer((_: D1Database) => ({ keys: idle(), background: idle() }));
+const trafficOf = oncePer((_: D1Database) => ({ callers: idle(), background: idle() }));
 
 const isWithin = (ms: number, at: number): boolean => Math.abs(Date.now() - at) < ms;
 

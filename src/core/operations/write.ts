@@ -120,6 +120,7 @@ export function defineWrite<
     const stored = await commit(
       {
         claim,
+        pool: "callers",
         access: accessOf(call),
         async prepare(read) {
           run = await prepare(call, read);
