@@ -15,6 +15,8 @@ export interface Call {
   apiKey: string;
   input: Input;
   idempotencyKey?: string;
+  /** Over HTTP, the caller goes away after this long, and the outcome is "HUNG_UP". */
+  hangUpAfterMs?: number;
   /** "ok", "replayed" or error codes. Any other outcome stops the run. */
   expect: string[];
 }
@@ -89,9 +91,13 @@ async function overHttp(server: Server, call: Call): Promise<Body> {
   const headers = headersOf(call);
   if (call.idempotencyKey) headers["Idempotency-Key"] = call.idempotencyKey;
 
+  const signal = call.hangUpAfterMs ? AbortSignal.timeout(call.hangUpAfterMs) : undefined;
+  const query = (): URLSearchParams => new URLSearchParams(fields as Record<string, string>);
   const response = await (method === "GET"
-    ? server.fetch(`${url}?${new URLSearchParams(fields as Record<string, string>)}`, { headers })
-    : server.fetch(url, { method, headers, body: JSON.stringify(fields) }));
+    ? server.fetch(`${url}?${query()}`, { headers, signal })
+    : server.fetch(url, { method, headers, signal, body: JSON.stringify(fields) })
+  ).catch((error) => (signal?.aborted ? undefined : Promise.reject(error)));
+  if (!response) return { error_code: "HUNG_UP" };
   const body = await response.json<Body>();
   if (response.status !== (body.status ?? call.status))
     throw unexpected(call, response.status, body);

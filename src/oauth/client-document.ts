@@ -1,4 +1,5 @@
 // A client ID metadata document. A stranger chooses its URL, so the fetch is bounded in every way.
+import { concatBytes } from "@noble/hashes/utils.js";
 import { distinctRemoteAddr } from "hono/utils/ipaddr";
 import { isRecord } from "#core";
 import { countPublicCall } from "../core/access/authenticate.ts";
@@ -55,9 +56,9 @@ async function download(url: string): Promise<unknown> {
     await body?.cancel();
     throw unusable(`was answered with status ${status}, not 200`);
   }
-  let bytes = Buffer.alloc(0);
+  let bytes = new Uint8Array();
   for await (const chunk of body ?? []) {
-    bytes = Buffer.concat([bytes, chunk]);
+    bytes = concatBytes(bytes, chunk);
     if (bytes.length > MAX_BYTES) throw unusable(`is over ${MAX_BYTES} bytes`);
   }
   return JSON.parse(new TextDecoder().decode(bytes));
