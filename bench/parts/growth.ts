@@ -1,5 +1,6 @@
 // What the database does for each call, and whether that grows with the number of orders.
 import assert from "node:assert/strict";
+import { scheduler } from "node:timers/promises";
 import type { Build } from "../build.ts";
 import type { Call, Input } from "../calls.ts";
 import { cases, fillPages } from "../cases.ts";
@@ -128,6 +129,8 @@ async function rowsRead(target: Target, orders: number): Promise<Map<string, num
     for (const sample of samples) {
       await target.usage();
       await target.play([sample]);
+      // The task runner, which the cron wakes, reads after the cron has ended.
+      if (sample === cron) await scheduler.wait(500);
       counts.set(name, Math.min((await target.usage()).rowsRead, counts.get(name) ?? Infinity));
     }
   }

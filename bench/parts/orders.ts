@@ -21,7 +21,7 @@ interface Race {
 }
 
 export async function orders(build: Build): Promise<void> {
-  const load = { orders: 256, warmUp: 3, rounds: 15 };
+  const load = { orders: 256, warmUp: 3, rounds: 31 };
   const perSecond = ({ totalMs }: { totalMs: number }): number => (load.orders / totalMs) * 1000;
   const inside = await race(build, {
     ...load,
