@@ -8,7 +8,15 @@ import { limiterOf } from "../support/keys.ts";
 import { useLessonTables } from "../support/lessons.ts";
 import { land } from "./failures.ts";
 import { isLongRun } from "./runs.ts";
-import { expectAdviceToRetry, FAULTS, newWrite, SETTINGS, stopTimers, WRITES } from "./writes.ts";
+import {
+  countingRows,
+  expectAdviceToRetry,
+  FAULTS,
+  newWrite,
+  SETTINGS,
+  stopTimers,
+  WRITES,
+} from "./writes.ts";
 
 useLessonTables();
 
@@ -22,11 +30,7 @@ async function attempt({ route, ...options }, faults = []) {
   let next = 0;
   let lasting;
   const { calls, stop } = interceptStorage((call, proceed) => {
-    const counted = async () => {
-      const results = await proceed();
-      if (call.target === "d1") for (const { meta } of results) made.rowsChanged += meta.changes;
-      return results;
-    };
+    const counted = countingRows(call, proceed, made);
     const fault = lasting ?? faults[next++];
     if (fault?.lasts) lasting = fault;
     return fault ? fault.meet(counted, made.stragglers) : counted();

@@ -5,7 +5,15 @@ import { commitsIn, interceptStorage } from "../support/faults.ts";
 import { deployment, send } from "../support/http.ts";
 import { useLessonTables } from "../support/lessons.ts";
 import { land } from "./failures.ts";
-import { expectAdviceToRetry, FAULTS, newWrite, SETTINGS, stopTimers, WRITES } from "./writes.ts";
+import {
+  countingRows,
+  expectAdviceToRetry,
+  FAULTS,
+  newWrite,
+  SETTINGS,
+  stopTimers,
+  WRITES,
+} from "./writes.ts";
 
 useLessonTables();
 
@@ -33,21 +41,18 @@ function gatherTwo() {
  */
 async function attemptInGroup([first, ...members], fault) {
   const stragglers = [];
+  const made = { groups: 0, rowsChanged: 0 };
   let heldBatch;
-  let [isOver, groups, rowsChanged] = [false, 0, 0];
+  let isOver = false;
   const { stop } = interceptStorage(async (call, proceed) => {
-    const counted = async () => {
-      const results = await proceed();
-      if (call.target === "d1") for (const { meta } of results) rowsChanged += meta.changes;
-      return results;
-    };
+    const counted = countingRows(call, proceed, made);
     if (!heldBatch && commitsIn(call) > 0) {
       heldBatch = until(() => isOver).then(counted);
       return heldBatch;
     }
     const isGroup = commitsIn(call) > 1;
-    if (isGroup) groups++;
-    const isStruck = fault && !isOver && (isGroup || (fault.lasts && groups > 0));
+    if (isGroup) made.groups++;
+    const isStruck = fault && !isOver && (isGroup || (fault.lasts && made.groups > 0));
     return isStruck ? fault.meet(counted, stragglers) : counted();
   });
 
@@ -64,7 +69,7 @@ async function attemptInGroup([first, ...members], fault) {
   for (const write of members) retries.push(await sendWrite(write));
   await land(stragglers);
   stop();
-  return { answers, retries, groups, rowsChanged };
+  return { answers, retries, ...made };
 }
 
 /** Not the operation under test, whose calls might all want one record. */

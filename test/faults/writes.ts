@@ -40,6 +40,13 @@ export async function newWrite(operation, caller) {
   return { route, body, key: caller.key, via: caller.via, idempotencyKey: crypto.randomUUID() };
 }
 
+/** The real call, which then adds the rows that it has changed to `tally`. */
+export const countingRows = (call, proceed, tally) => async () => {
+  const results = await proceed();
+  if (call.target === "d1") for (const { meta } of results) tally.rowsChanged += meta.changes;
+  return results;
+};
+
 export function expectAdviceToRetry({ body }) {
   expect(body).toMatchObject({ error_code: "SERVICE_UNAVAILABLE", retryable: true });
   expect(body.next_action).toContain("with the same idempotency key");

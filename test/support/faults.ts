@@ -62,9 +62,12 @@ export function interceptStorage(around: Around = (_, proceed) => proceed()) {
   };
 }
 
+/** Every commit ends with the statement that stores its answer. */
+export const endsCommit = ({ statement }: { statement: string }) =>
+  statement.startsWith("replace into");
+
 /** How many writes a call commits. More than one are a group. */
-export const commitsIn = ({ statements = [] }: StorageCall) =>
-  statements.filter(({ statement }) => statement.startsWith("replace into")).length;
+export const commitsIn = ({ statements = [] }: StorageCall) => statements.filter(endsCommit).length;
 
 export const connectionLost = () => new Error("D1_ERROR: Network connection lost.");
 

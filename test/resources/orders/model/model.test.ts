@@ -12,7 +12,7 @@ import { isLongRun, patience, runs } from "../../../faults/runs.ts";
 import { newProduct, stockOf } from "../../../shop/shop.ts";
 import { newAdmin, overHttp } from "../../../support/calls.ts";
 import { stopClock } from "../../../support/clock.ts";
-import { interceptStorage } from "../../../support/faults.ts";
+import { endsCommit, interceptStorage } from "../../../support/faults.ts";
 import { deployment, send } from "../../../support/http.ts";
 import { BUSY, limiterOf, newKey } from "../../../support/keys.ts";
 import { rpc } from "../../../support/mcp.ts";
@@ -44,7 +44,7 @@ function traceRequestIds() {
 /** The tries whose commits a batch holds, each with the place of its stored answer. */
 const commitsIn = (statements) =>
   statements.flatMap(({ statement, params }, place) => {
-    if (!statement.startsWith("replace into")) return [];
+    if (!endsCommit({ statement })) return [];
     const requestId = params.find((param) => /^req_/.test(param));
     return [{ tried: triesByIdEnding.get(requestId.slice(-12)), place }];
   });
