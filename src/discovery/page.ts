@@ -54,6 +54,7 @@ export function pageRoutes(pages: Page[], api: Api): HttpRoute[] {
       if (!page) {
         const content = await forms[type]?.({ api, origin, env, settings }, variant);
         const body = typeof content === "string" ? content : JSON.stringify(content);
+        // Hono's hash is the runtime's own. core/sha256.ts would take ten times as long on the spec.
         page = { body, tag: `"${await sha256(body)}"` };
         built.set(key, page);
       }
